@@ -1,0 +1,105 @@
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use kiln_live::{Budget, Options};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Runs a Rhai sketch in a window. Each save changes the picture and keeps its state.
+#[derive(Parser)]
+#[command(
+    version,
+    args_conflicts_with_subcommands = true,
+    arg_required_else_help = true,
+    subcommand_negates_reqs = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub live: Option<Run>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Runs a sketch without a window, and saves its last frame
+    Render(Render),
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// The .rhai file
+    #[arg(value_parser = PathBufValueParser::new().try_map(existing_file))]
+    pub sketch: PathBuf,
+    /// Picks the sequence that `random` and `noise` follow
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Stops a sketch that needs more memory than this
+    #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..))]
+    max_memory: u32,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub run: Run,
+    /// The .png file to write
+    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(png_file))]
+    pub output: PathBuf,
+    /// How many frames to run
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: u32,
+    /// Frame n is at time n / fps
+    #[arg(long, default_value_t = 60.0, value_parser = positive)]
+    pub fps: f64,
+    /// Writes each frame's timing and uploads as JSON
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(stats_file))]
+    pub stats: Option<PathBuf>,
+    /// Stops a frame or a set-up that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = 30.0, value_parser = positive)]
+    pub timeout: f64,
+}
+
+impl Run {
+    pub fn options(&self, time: Option<Duration>) -> Options {
+        let bytes = (self.max_memory as usize).saturating_mul(1 << 20);
+        let budget = Budget { time, memory: Some((bytes, || crate::ALLOCATOR.allocated())) };
+        Options { seed: self.seed, budget, ..Options::default() }
+    }
+}
+
+fn existing_file(path: PathBuf) -> Result<PathBuf, String> {
+    match kiln_live::real_path(&path) {
+        Ok(real) if real.is_dir() => Err("it is a folder; name the .rhai file in it".into()),
+        Ok(real) => Ok(real),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err("there is no such file".into()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Checked now, so that a long render is not lost at its end.
+fn in_existing_folder(path: PathBuf) -> Result<PathBuf, String> {
+    match path.parent().filter(|folder| !Path::new(".").join(folder).is_dir()) {
+        Some(folder) => Err(format!("there is no folder {}", folder.display())),
+        None => Ok(path),
+    }
+}
+
+fn png_file(path: PathBuf) -> Result<PathBuf, String> {
+    if ends_in(&path, "png") { in_existing_folder(path) } else { Err("the name must end in .png".into()) }
+}
+
+fn stats_file(path: PathBuf) -> Result<PathBuf, String> {
+    if ends_in(&path, "rhai") {
+        Err("that would overwrite a sketch; name a .json file".into())
+    } else {
+        in_existing_folder(path)
+    }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (1e-6..1e9).contains(number)).ok_or("it must be a number above 0")
+}

@@ -1,0 +1,44 @@
+//! The `kiln-live` program. It uses only the library's public API.
+
+mod cli;
+mod input;
+mod render;
+mod screen;
+mod window;
+
+use clap::Parser;
+use cli::{Cli, Command};
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Counts the bytes in use, for `--max-memory`.
+#[global_allocator]
+static ALLOCATOR: cap::Cap<mimalloc::MiMalloc> = cap::Cap::new(mimalloc::MiMalloc, usize::MAX);
+
+type Failure = Box<dyn std::error::Error>;
+
+/// Unlike `eprintln!`, this survives a closed terminal.
+fn report(label: &str, problem: impl std::fmt::Display) {
+    writeln!(std::io::stderr(), "{label}: {problem}").ok();
+}
+
+fn main() -> ExitCode {
+    // Mesa looks for a Wayland display, and prints what reads as an error if this is not set.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet, so nothing can be reading the environment.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+    }
+    let cli = Cli::parse();
+    let outcome = match (cli.command, cli.live) {
+        (Some(Command::Render(render)), _) => render::run(&render),
+        (None, Some(live)) => window::run(live),
+        (None, None) => unreachable!("clap requires a sketch or a command"),
+    };
+    outcome.map_or_else(
+        |failure| {
+            report("error", failure);
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,140 @@
+//! Puts the picture and the overlay on the window's surface.
+
+use crate::Failure;
+use egui::{Color32, Rect, TextureId, Vec2, pos2};
+use kiln_live::{Gpu, Overlay, Sketch};
+use std::sync::Arc;
+use std::time::Duration;
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::window::Window;
+
+/// Round a fixed canvas, and dark enough to tell from a black one.
+const SURROUND: wgpu::Color = wgpu::Color { r: 0.07, g: 0.075, b: 0.09, a: 1.0 };
+
+pub struct Screen {
+    pub window: Arc<Window>,
+    pub gpu: Gpu,
+    pub egui: egui_winit::State,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    configured: bool,
+    painter: egui_wgpu::Renderer,
+    picture: Option<(wgpu::TextureView, TextureId)>,
+}
+
+impl Screen {
+    pub fn new(window: Window) -> Result<Self, Failure> {
+        let window = Arc::new(window);
+        let (gpu, surface) = Gpu::for_window(window.clone())?;
+        let config = wgpu::SurfaceConfiguration {
+            // Not sRGB, so that the canvas's values reach the screen as they are.
+            format: egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)?,
+            present_mode: wgpu::PresentMode::AutoVsync,
+            ..surface.get_default_config(&gpu.adapter, 1, 1).ok_or("the graphics device cannot draw in this window")?
+        };
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let painter = egui_wgpu::Renderer::new(&gpu.device, config.format, options);
+        let longest_side = Some(gpu.device.limits().max_texture_dimension_2d as usize);
+        let scale = Some(window.scale_factor() as f32);
+        let egui = egui_winit::State::new(
+            egui::Context::default(),
+            egui::ViewportId::ROOT,
+            &window,
+            scale,
+            None,
+            longest_side,
+        );
+        Ok(Self { window, gpu, egui, surface, config, configured: false, painter, picture: None })
+    }
+
+    /// Where the canvas lies, in the window's pixels.
+    pub fn picture_area(&self, sketch: &Sketch) -> Rect {
+        let (status, window) = (sketch.status(), self.window.inner_size());
+        let (canvas, window) = (Vec2::from(status.canvas_size), Vec2::new(window.width as f32, window.height as f32));
+        let scale = if status.fixed_size { (window / canvas).min_elem() } else { self.window.scale_factor() as f32 };
+        let size = (canvas * scale).round();
+        let corner = if status.fixed_size { ((window - size) / 2.0).floor() } else { Vec2::ZERO };
+        Rect::from_min_size(corner.to_pos2(), size)
+    }
+
+    /// Returns how soon the overlay wants to be drawn again.
+    pub fn draw(&mut self, sketch: &mut Sketch, overlay: &mut Overlay) -> Duration {
+        let surface_texture = match self.acquire() {
+            Ok(texture) => texture,
+            Err(retry) => return retry,
+        };
+        let context = self.egui.egui_ctx().clone();
+        let mut output =
+            context.run_pass(self.egui.take_egui_input(&self.window), |context| overlay.show(context, sketch));
+        self.egui.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        let pixels_per_point = output.pixels_per_point;
+
+        // After the overlay has run, so that a click on a wireframe switch shows at once.
+        let mut picture = egui::Mesh::with_texture(self.register(sketch.texture_with_wireframes()));
+        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+        picture.add_rect_with_uv(self.picture_area(sketch) / pixels_per_point, whole, Color32::WHITE);
+        let mut jobs = context.tessellate(output.shapes, pixels_per_point);
+        jobs.insert(
+            0,
+            egui::ClippedPrimitive {
+                clip_rect: context.viewport_rect(),
+                primitive: egui::epaint::Primitive::Mesh(picture),
+            },
+        );
+
+        let Gpu { device, queue, .. } = &self.gpu;
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+        }
+        let size =
+            egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let preparations = self.painter.update_buffers(device, queue, &mut encoder, &jobs, &size);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &surface_texture.texture.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(SURROUND), store: wgpu::StoreOp::Store },
+        };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        self.painter.render(&mut pass.forget_lifetime(), &jobs, &size);
+        queue.submit(preparations.into_iter().chain([encoder.finish()]));
+        queue.present(surface_texture);
+        output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |viewport| viewport.repaint_delay)
+    }
+
+    /// Without a texture, says when to try again.
+    fn acquire(&mut self) -> Result<wgpu::SurfaceTexture, Duration> {
+        let (size, longest_side) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let size = (size.width.min(longest_side), size.height.min(longest_side));
+        if size.0 == 0 || size.1 == 0 {
+            return Err(Duration::MAX);
+        }
+        if !self.configured || size != (self.config.width, self.config.height) {
+            (self.config.width, self.config.height) = size;
+            self.surface.configure(&self.gpu.device, &self.config);
+        }
+        let acquired = self.surface.get_current_texture();
+        self.configured = matches!(acquired, Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded);
+        match acquired {
+            Acquired::Success(texture) | Acquired::Suboptimal(texture) => Ok(texture),
+            Acquired::Outdated => Err(Duration::from_millis(5)),
+            Acquired::Timeout | Acquired::Occluded | Acquired::Lost | Acquired::Validation => {
+                Err(Duration::from_millis(100))
+            }
+        }
+    }
+
+    fn register(&mut self, view: wgpu::TextureView) -> TextureId {
+        if let Some((_, id)) = self.picture.take_if(|(known, _)| *known != view) {
+            self.painter.free_texture(&id);
+        }
+        let register =
+            || (view.clone(), self.painter.register_native_texture(&self.gpu.device, &view, wgpu::FilterMode::Linear));
+        self.picture.get_or_insert_with(register).1
+    }
+}

@@ -1,0 +1,236 @@
+//! `kiln-live SKETCH`: the window and its event loop.
+
+use crate::cli::Run;
+use crate::input::Input;
+use crate::screen::Screen;
+use crate::{Failure, report};
+use kiln_live::{Location, Overlay, Sketch, State, Viewport};
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::keyboard::NamedKey;
+use winit::window::{Window, WindowId};
+
+/// The window waits this long for the set-up, so that it can open at the sketch's size.
+const SHOW_AFTER: Duration = Duration::from_millis(300);
+
+pub fn run(run: Run) -> Result<(), Failure> {
+    let no_display = |_| {
+        let sketch = run.sketch.display();
+        format!(
+            "there is no display to open a window on\nTo draw into a file instead: kiln-live render {sketch} -o picture.png"
+        )
+    };
+    let event_loop = EventLoop::new().map_err(no_display)?;
+    let mut app = App { run, proxy: event_loop.create_proxy(), live: None, outcome: Ok(()) };
+    event_loop.run_app(&mut app)?;
+    app.outcome
+}
+
+struct App {
+    run: Run,
+    proxy: EventLoopProxy<()>,
+    live: Option<Live>,
+    outcome: Result<(), Failure>,
+}
+
+impl App {
+    fn give_up(&mut self, event_loop: &ActiveEventLoop, failure: Failure) {
+        self.outcome = Err(failure);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.live.is_none() {
+            match Live::open(event_loop, &self.run, self.proxy.clone()) {
+                Ok(live) => self.live = Some(live),
+                Err(failure) => self.give_up(event_loop, failure),
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (&mut self.live, event) {
+            (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
+            (Some(live), event) => live.handle(&event),
+            (None, _) => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        match self.live.as_mut().filter(|_| !event_loop.exiting()).map(Live::advance) {
+            Some(Ok(next)) => event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
+            Some(Err(failure)) => self.give_up(event_loop, failure),
+            None => {}
+        }
+    }
+
+    /// The surface must go while the display is still connected.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.live = None;
+    }
+}
+
+struct Live {
+    sketch: Sketch,
+    screen: Screen,
+    overlay: Overlay,
+    input: Input,
+    frame_period: Duration,
+    next_frame: Instant,
+    next_redraw: Option<Instant>,
+    /// Set until the window is shown.
+    show_by: Option<Instant>,
+    /// The fixed size that the window was last fitted to.
+    fitted_to: Option<[f32; 2]>,
+    errors_reported: u64,
+    stuck_reported: Option<Location>,
+}
+
+impl Live {
+    fn open(event_loop: &ActiveEventLoop, run: &Run, proxy: EventLoopProxy<()>) -> Result<Self, Failure> {
+        let title = format!("{} - kiln-live", run.sketch.file_name().unwrap_or_default().display());
+        let size = LogicalSize::<u32>::from(Viewport::DEFAULT_POINTS);
+        let screen = Screen::new(event_loop.create_window(
+            Window::default_attributes().with_title(title).with_inner_size(size).with_visible(false),
+        )?)?;
+        let wake = move || _ = proxy.send_event(());
+        let now = Instant::now();
+        let mut live = Self {
+            // There is no time limit: the overlay names a stuck loop, and can stop it.
+            sketch: Sketch::spawn(&run.sketch, &screen.gpu, run.options(None), wake),
+            screen,
+            overlay: Overlay::default(),
+            input: Input::default(),
+            frame_period: Duration::ZERO,
+            next_frame: now,
+            next_redraw: None,
+            show_by: Some(now + SHOW_AFTER),
+            fitted_to: None,
+            errors_reported: 0,
+            stuck_reported: None,
+        };
+        live.measure();
+        Ok(live)
+    }
+
+    /// Takes in the window's size, its scale and its display's rate.
+    fn measure(&mut self) {
+        let window = &self.screen.window;
+        let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        // A little short, so that where there is vertical sync it sets the pace, not this timer.
+        self.frame_period = Duration::from_secs(995) / millihertz.filter(|rate| *rate >= 20_000).unwrap_or(60_000);
+        let size = window.inner_size();
+        // A minimised window can report no size. The sketch carries on at the one that it had.
+        if size.width > 0 && size.height > 0 {
+            self.sketch.resize(Viewport {
+                width: size.width,
+                height: size.height,
+                scale: window.scale_factor() as f32,
+            });
+        }
+    }
+
+    fn handle(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::RedrawRequested => {
+                let delay = self.screen.draw(&mut self.sketch, &mut self.overlay);
+                self.next_redraw = Instant::now().checked_add(delay.max(self.frame_period));
+                return;
+            }
+            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_) => self.measure(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.logical_key == NamedKey::F1 => {
+                self.overlay.hidden ^= event.state.is_pressed() && !event.repeat;
+                self.screen.window.request_redraw();
+            }
+            _ => {}
+        }
+        // Keys are the sketch's alone: with them, Tab and Space would press the overlay's buttons.
+        if !matches!(event, WindowEvent::KeyboardInput { .. })
+            && self.screen.egui.on_window_event(&self.screen.window, event).repaint
+        {
+            let soon = Instant::now() + self.frame_period;
+            self.next_redraw = Some(self.next_redraw.map_or(soon, |planned| planned.min(soon)));
+        }
+        self.input.forward(event, self.screen.egui.egui_ctx(), &mut self.sketch);
+        if matches!(event, WindowEvent::CursorMoved { .. }) {
+            self.input.track(self.screen.picture_area(&self.sketch), &mut self.sketch);
+        }
+    }
+
+    /// Does what is due, and returns when something next will be.
+    fn advance(&mut self) -> Result<Option<Instant>, Failure> {
+        let now = Instant::now();
+        let mut news = self.sketch.collect()?;
+        if now >= self.next_frame && self.sketch.wants_frame() && !self.sketch.is_busy() {
+            self.input.track(self.screen.picture_area(&self.sketch), &mut self.sketch);
+            news |= self.sketch.frame()?;
+            self.next_frame = (self.next_frame + self.frame_period).max(now);
+        }
+        if news {
+            self.fit_window();
+        }
+        self.report_problems();
+        if self.show_by.take_if(|deadline| now >= *deadline || self.sketch.status().state != State::Starting).is_some()
+        {
+            self.screen.window.set_visible(true);
+            news = true;
+        }
+        if self.next_redraw.take_if(|planned| now >= *planned).is_some() || news {
+            self.screen.window.request_redraw();
+        }
+        // While the script runs, look in on it now and then, in case it gets stuck.
+        let script = if self.sketch.is_busy() {
+            Some(now + Duration::from_millis(100))
+        } else {
+            self.sketch.wants_frame().then_some(self.next_frame)
+        };
+        Ok([script, self.next_redraw, self.show_by].into_iter().flatten().min())
+    }
+
+    /// Only a change to the sketch's `size` moves the window, so that one that was resized stays so.
+    fn fit_window(&mut self) {
+        let (status, window) = (self.sketch.status(), &self.screen.window);
+        if !status.fixed_size
+            || self.fitted_to.replace(status.canvas_size) == Some(status.canvas_size)
+            || window.is_maximized()
+        {
+            return;
+        }
+        let wanted = egui::Vec2::from(status.canvas_size);
+        let room = window
+            .current_monitor()
+            .map(|monitor| monitor.size().to_logical::<f32>(window.scale_factor()))
+            .filter(|room| room.width > 1.0);
+        let shrink = room.map_or(1.0, |room| (egui::vec2(room.width, room.height) * 0.9 / wanted).min_elem().min(1.0));
+        // Where the change is made at once, no event follows.
+        if window.request_inner_size(LogicalSize::new(wanted.x * shrink, wanted.y * shrink)).is_some() {
+            self.measure();
+        }
+    }
+
+    fn report_problems(&mut self) {
+        let status = self.sketch.status();
+        if std::mem::replace(&mut self.errors_reported, status.error_count) != status.error_count
+            && let Some(error) = &status.error
+        {
+            report("error", error);
+        }
+        let stuck = self.sketch.stuck_at();
+        if let Some(location) = stuck.as_ref().filter(|_| stuck != self.stuck_reported) {
+            let (line, _) = location.excerpt();
+            report(
+                "warning",
+                format_args!(
+                    "{location}: this has been running for more than a second\n  {line}\n  Save a fix, or press Stop."
+                ),
+            );
+            self.screen.window.request_redraw();
+        }
+        self.stuck_reported = stuck;
+    }
+}

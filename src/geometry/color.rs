@@ -1,0 +1,44 @@
+use glam::DVec4;
+
+/// A colour as the GPU takes it: one byte per channel, straight alpha.
+pub type Rgba = [u8; 4];
+
+/// A colour with channels from 0 to 255, kept unrounded so that slow fades make progress.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color(pub DVec4);
+
+impl Color {
+    pub const fn new(r: f64, g: f64, b: f64, a: f64) -> Self {
+        Self(DVec4::new(r, g, b, a))
+    }
+
+    /// All four run from 0 to 255, and the hue wraps round.
+    pub fn from_hsb(hue: f64, saturation: f64, brightness: f64, alpha: f64) -> Self {
+        let sector = (hue / 255.0).rem_euclid(1.0) * 6.0;
+        let saturation = (saturation / 255.0).clamp(0.0, 1.0);
+        let brightness = brightness.clamp(0.0, 255.0);
+        let channel = |peak: f64| {
+            let away = (sector - peak).abs();
+            let fade = (away.min(6.0 - away) - 1.0).clamp(0.0, 1.0);
+            brightness * (1.0 - saturation * fade)
+        };
+        Self::new(channel(0.0), channel(2.0), channel(4.0), alpha)
+    }
+
+    /// Reads any CSS colour, such as `teal` or `#f80`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let color = csscolorparser::parse(text).ok()?;
+        Some(color.to_rgba8().into())
+    }
+
+    pub fn to_rgba(self) -> Rgba {
+        // The cast saturates, which clamps.
+        self.0.to_array().map(|channel| (channel + 0.5) as u8)
+    }
+}
+
+impl From<Rgba> for Color {
+    fn from(rgba: Rgba) -> Self {
+        Self(DVec4::from_array(rgba.map(f64::from)))
+    }
+}

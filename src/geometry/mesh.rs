@@ -1,0 +1,150 @@
+use super::Mode;
+use std::rc::Rc;
+use strum::{EnumCount, VariantArray};
+
+/// One of the arrays that make up a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumCount, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Attribute {
+    Vertices,
+    Colors,
+    TexCoords,
+    Normals,
+    Indices,
+}
+
+impl Attribute {
+    /// The 32-bit words in one item: floats, four colour bytes, or an index.
+    pub const fn words(self) -> usize {
+        match self {
+            Self::Vertices | Self::Normals => 3,
+            Self::TexCoords => 2,
+            Self::Colors | Self::Indices => 1,
+        }
+    }
+}
+
+/// Each message is the fault, a line break, and the cure.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum MeshError {
+    #[error("there are {vertices} vertices but {found} {attribute}\nGive {attribute} for every vertex, or for none.")]
+    Length { attribute: Attribute, found: usize, vertices: usize },
+    #[error(
+        "index {index} is past the last of the {vertices} vertices\nIndices count from 0, so each must be less than {vertices}."
+    )]
+    Index { index: u32, vertices: usize },
+    #[error(
+        "{count} {attribute} from position {first} run past the end: there are {len}\nKeep the start plus the count at or below {len}."
+    )]
+    Range { attribute: Attribute, first: usize, count: usize, len: usize },
+}
+
+/// Vertex data in the layout that the GPU reads. A clone shares its arrays until one is edited.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub mode: Mode,
+    arrays: [Rc<Vec<u32>>; Attribute::COUNT],
+    /// No index reaches this, so most checks need not read the indices.
+    index_bound: usize,
+}
+
+impl Mesh {
+    pub fn words(&self, attribute: Attribute) -> &[u32] {
+        &self.arrays[attribute as usize]
+    }
+
+    pub fn len(&self, attribute: Attribute) -> usize {
+        self.words(attribute).len() / attribute.words()
+    }
+
+    /// What a draw steps through: the indices if there are any, else the vertices.
+    pub fn elements(&self) -> Attribute {
+        match self.len(Attribute::Indices) {
+            0 => Attribute::Vertices,
+            _ => Attribute::Indices,
+        }
+    }
+
+    pub fn set(&mut self, attribute: Attribute, words: Vec<u32>) {
+        self.note_indices(attribute, &words);
+        self.arrays[attribute as usize] = Rc::new(words);
+    }
+
+    pub fn extend(&mut self, attribute: Attribute, words: &[u32]) {
+        self.note_indices(attribute, words);
+        Rc::make_mut(&mut self.arrays[attribute as usize]).extend_from_slice(words);
+    }
+
+    /// Overwrites the items from `first` on.
+    pub fn write(&mut self, attribute: Attribute, first: usize, words: &[u32]) -> Result<(), MeshError> {
+        self.check_range(attribute, first, words.len() / attribute.words())?;
+        if attribute == Attribute::Indices {
+            self.check_indices(words)?;
+        }
+        self.note_indices(attribute, words);
+        let array = Rc::make_mut(&mut self.arrays[attribute as usize]);
+        array[first * attribute.words()..][..words.len()].copy_from_slice(words);
+        Ok(())
+    }
+
+    /// Empties every array, keeping its room for the next build.
+    pub fn clear(&mut self) {
+        for array in &mut self.arrays {
+            Rc::make_mut(array).clear();
+        }
+        self.index_bound = 0;
+    }
+
+    pub fn check_range(&self, attribute: Attribute, first: usize, count: usize) -> Result<(), MeshError> {
+        let len = self.len(attribute);
+        if first.saturating_add(count) > len {
+            return Err(MeshError::Range { attribute, first, count, len });
+        }
+        Ok(())
+    }
+
+    /// Whether `words`, as the whole of `attribute`, would suit the vertices.
+    pub fn check_fit(&self, attribute: Attribute, words: &[u32]) -> Result<(), MeshError> {
+        let (found, vertices) = (words.len() / attribute.words(), self.len(Attribute::Vertices));
+        match attribute {
+            Attribute::Vertices => Ok(()),
+            Attribute::Indices => self.check_indices(words),
+            _ if found == 0 || found == vertices => Ok(()),
+            _ => Err(MeshError::Length { attribute, found, vertices }),
+        }
+    }
+
+    /// Whether the arrays agree with one another.
+    pub fn check(&mut self) -> Result<(), MeshError> {
+        let vertices = self.len(Attribute::Vertices);
+        for &attribute in Attribute::VARIANTS {
+            if attribute != Attribute::Indices || self.index_bound > vertices {
+                self.check_fit(attribute, self.words(attribute))?;
+            }
+        }
+        self.index_bound = self.index_bound.min(vertices);
+        Ok(())
+    }
+
+    fn check_indices(&self, indices: &[u32]) -> Result<(), MeshError> {
+        let vertices = self.len(Attribute::Vertices);
+        match indices.iter().find(|&&index| index as usize >= vertices) {
+            Some(&index) => Err(MeshError::Index { index, vertices }),
+            None => Ok(()),
+        }
+    }
+
+    fn note_indices(&mut self, attribute: Attribute, words: &[u32]) {
+        if attribute == Attribute::Indices
+            && let Some(&largest) = words.iter().max()
+        {
+            self.index_bound = self.index_bound.max((largest as usize).saturating_add(1));
+        }
+    }
+}
+
+impl std::hash::Hash for Mesh {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.mode, &self.arrays).hash(state);
+    }
+}

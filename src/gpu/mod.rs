@@ -1,0 +1,18 @@
+//! Plays a recorded frame on wgpu.
+
+mod buffers;
+mod device;
+mod painter;
+mod painting;
+mod pipelines;
+mod readback;
+mod renderer;
+mod target;
+mod timer;
+
+pub use device::{Gpu, GpuError};
+pub use renderer::{Renderer, Wireframe, Work};
+
+/// Not sRGB, so colours blend on their stored values and `fill(128)` reads back as 128.
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const MAX_TEXTURE_SIDE: u32 = 8192;

@@ -1,0 +1,152 @@
+use super::painter::{Look, Painter};
+use super::painting::Painting;
+use super::target::Target;
+use super::timer::Timer;
+use super::{Gpu, GpuError, readback};
+use crate::canvas::frame::{Draw, View};
+use crate::canvas::{Frame, Traffic};
+use std::time::Duration;
+
+/// How the overlay shows a mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wireframe {
+    #[default]
+    Off,
+    OnTop,
+    Only,
+}
+
+/// What the GPU was given.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    pub draw_calls: u64,
+    /// Four for each shape, and each mesh's for every time that it is drawn.
+    pub vertices: u64,
+    /// Mesh data, and the frame's shapes and transforms.
+    pub sent: Traffic,
+}
+
+pub struct Renderer {
+    painter: Painter,
+    painting: Painting,
+    /// The part of the painting that is in sight.
+    view: View,
+    /// What is shown when that is not simply the painting.
+    presentation: Option<Target>,
+    /// The last frame that painted anything, kept for its wireframes.
+    shown: Option<Frame>,
+    timer: Option<Timer>,
+    /// The last two submissions, oldest first.
+    in_flight: [Option<wgpu::SubmissionIndex>; 2],
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu) -> Self {
+        let painter = Painter::new(gpu);
+        let view = View { size: glam::Vec2::ONE, scale: 0.0, multisampled: false };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let painting = Painting::new(&painter, view, &mut encoder);
+        gpu.queue.submit([encoder.finish()]);
+        Self {
+            painter,
+            painting,
+            view,
+            presentation: None,
+            shown: None,
+            timer: Timer::new(gpu),
+            in_flight: [None, None],
+        }
+    }
+
+    /// The GPU's time for the latest frame that it has finished, if it can tell.
+    pub fn gpu_time(&self) -> Option<Duration> {
+        self.timer.as_ref()?.latest
+    }
+
+    pub fn play(&mut self, mut frame: Frame, work: &mut Work) {
+        let gpu = self.painter.gpu.clone();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.view = frame.view;
+        self.painting.prepare_for(&frame, &mut self.painter, &mut encoder);
+        let streams: [(_, &[u8]); 2] = [
+            (&mut self.painter.shapes, bytemuck::cast_slice(&frame.shapes)),
+            (&mut self.painter.placements, bytemuck::cast_slice(&frame.placements)),
+        ];
+        for (stream, bytes) in streams {
+            if !bytes.is_empty() {
+                stream.fill(&gpu, bytes);
+                work.sent += Traffic::of(bytes);
+            }
+        }
+
+        let first = frame.passes.iter().position(|pass| pass.paints());
+        let last = frame.passes.iter().rposition(|pass| pass.paints());
+        let timed = self.timer.as_mut().is_some_and(Timer::collect) && first.is_some();
+        let timer = self.timer.as_mut().filter(|_| timed);
+        for (index, pass) in frame.passes.iter_mut().enumerate() {
+            for upload in pass.uploads.drain(..) {
+                self.painter.buffers.write(&upload, (index > 0).then_some(&mut encoder));
+                work.sent += Traffic::of(&upload.words);
+            }
+            if pass.paints() {
+                let stamps = timer.as_ref().and_then(|timer| timer.stamps(first == Some(index), last == Some(index)));
+                let draws = pass.draws.iter().map(|draw| (draw, Look::Painted));
+                self.painter.paint(&mut encoder, &self.painting.target, pass.clear, draws, stamps);
+            }
+            for draw in &pass.draws {
+                work.draw_calls += 1;
+                work.vertices +=
+                    draw.mesh.as_ref().map_or(4, |mesh| mesh.elements.len() as u64) * draw.items.len() as u64;
+            }
+        }
+        if let Some(timer) = timer {
+            timer.finish(&mut encoder);
+        }
+        self.in_flight = [self.in_flight[1].take(), Some(gpu.queue.submit([encoder.finish()]))];
+        if first.is_some() {
+            self.shown = Some(frame);
+        }
+        self.painter.buffers.sweep();
+    }
+
+    /// Waits for the frame before the latest, so that frames do not pile up on a GPU slower than the script.
+    pub fn keep_pace(&mut self) -> Result<(), GpuError> {
+        let gpu = &self.painter.gpu;
+        self.in_flight[0].take().map_or_else(|| gpu.check(), |earlier| gpu.wait_for(Some(earlier)))
+    }
+
+    /// The picture, with the wireframes that `wireframe_of` asks for by mesh id (`None` for shapes).
+    /// They are drawn on a copy, so they never reach the painting.
+    pub fn picture(&mut self, wireframe_of: impl Fn(Option<u64>) -> Wireframe) -> wgpu::TextureView {
+        let passes = self.shown.iter().flat_map(|frame| &frame.passes);
+        let draws = passes.flat_map(|pass| &pass.draws);
+        let wanted = |draw: &Draw| wireframe_of(draw.mesh.as_ref().map(|mesh| mesh.source));
+        let mut wires =
+            draws.clone().filter(|draw| wanted(draw) != Wireframe::Off).map(|draw| (draw, Look::Wires)).peekable();
+        if wires.peek().is_none() && self.view == self.painting.target.view {
+            self.presentation = None;
+            return self.painting.target.texture.clone();
+        }
+
+        let painter = &mut self.painter;
+        self.presentation.take_if(|target| target.view != self.view);
+        let target = self.presentation.get_or_insert_with(|| Target::new(&painter.gpu, &painter.pipelines, self.view));
+        let mut encoder = painter.gpu.device.create_command_encoder(&Default::default());
+        if draws.clone().any(|draw| wanted(draw) == Wireframe::Only) {
+            let rest = draws.clone().filter(|draw| wanted(draw) != Wireframe::Only).map(|draw| (draw, Look::Painted));
+            // The wires are pale, so with nothing else to show they get a dark ground.
+            let backdrop = if wireframe_of(None) == Wireframe::Only { Frame::BLANK } else { self.painting.backdrop };
+            painter.paint(&mut encoder, target, Some(backdrop), rest.chain(wires), None);
+        } else {
+            target.copy_from(&self.painting.target, self.painting.backdrop, &mut painter.pipelines, &mut encoder);
+            painter.paint(&mut encoder, target, None, wires, None);
+        }
+        painter.gpu.queue.submit([encoder.finish()]);
+        target.texture.clone()
+    }
+
+    pub fn pixels(&mut self) -> Result<image::RgbaImage, GpuError> {
+        let picture = self.picture(|_| Wireframe::Off);
+        readback::read(&self.painter.gpu, picture.texture())
+    }
+}

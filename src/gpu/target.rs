@@ -1,0 +1,115 @@
+//! A texture to draw into.
+
+use super::buffers::filled_buffer;
+use super::pipelines::{Pipelines, Program, bind};
+use super::{FORMAT, Gpu};
+use crate::canvas::Blend;
+use crate::canvas::frame::View;
+use crate::geometry::Rgba;
+use wgpu::{BindingResource, TextureUsages as Usage};
+
+pub const SAMPLES: u32 = 4;
+
+pub fn texture(
+    device: &wgpu::Device,
+    size: wgpu::Extent3d,
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+    usage: Usage,
+) -> wgpu::TextureView {
+    let dimension = wgpu::TextureDimension::D2;
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size,
+        mip_level_count: 1,
+        sample_count,
+        dimension,
+        format,
+        usage,
+        view_formats: &[],
+    };
+    device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+pub struct Target {
+    pub view: View,
+    pub texture: wgpu::TextureView,
+    /// Holds the painting between frames when multisampling; `texture` is resolved from it.
+    multisampled: Option<wgpu::TextureView>,
+    pub for_painting: wgpu::BindGroup,
+    pub for_wires: wgpu::BindGroup,
+    as_picture: wgpu::BindGroup,
+}
+
+impl Target {
+    pub fn new(gpu: &Gpu, pipelines: &Pipelines, view: View) -> Self {
+        let (device, pixels) = (&gpu.device, view.pixels());
+        let size = wgpu::Extent3d { width: pixels.x, height: pixels.y, depth_or_array_layers: 1 };
+        let uniforms = |wires: u32| {
+            let words = [(pixels.x as f32).to_bits(), (pixels.y as f32).to_bits(), view.scale.to_bits(), wires];
+            let buffer = filled_buffer(device, bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
+            bind(device, &pipelines.target_layout, &[buffer.as_entire_binding()])
+        };
+        let resolved =
+            texture(device, size, FORMAT, 1, Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC);
+        let linear = wgpu::FilterMode::Linear;
+        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        });
+        let picture = [BindingResource::TextureView(&resolved), BindingResource::Sampler(&sampler)];
+        Self {
+            view,
+            multisampled: (view.multisampled && gpu.can_multisample())
+                .then(|| texture(device, size, FORMAT, SAMPLES, Usage::RENDER_ATTACHMENT)),
+            for_painting: uniforms(0),
+            for_wires: uniforms(1),
+            as_picture: bind(device, &pipelines.picture_layout, &picture),
+            texture: resolved,
+        }
+    }
+
+    pub fn samples(&self) -> u32 {
+        if self.multisampled.is_some() { SAMPLES } else { 1 }
+    }
+
+    pub fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        clear: Option<Rgba>,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
+    ) -> wgpu::RenderPass<'a> {
+        let load = clear.map_or(wgpu::LoadOp::Load, |color| {
+            let [r, g, b, a] = color.map(|channel| f64::from(channel) / 255.0);
+            wgpu::LoadOp::Clear(wgpu::Color { r: r * a, g: g * a, b: b * a, a })
+        });
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: self.multisampled.as_ref().unwrap_or(&self.texture),
+            resolve_target: self.multisampled.as_ref().map(|_| &self.texture),
+            depth_slice: None,
+            ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
+        };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            timestamp_writes,
+            ..Default::default()
+        })
+    }
+
+    /// Takes on `source`'s picture, with `backdrop` wherever that does not reach.
+    pub fn copy_from(
+        &self,
+        source: &Self,
+        backdrop: Rgba,
+        pipelines: &mut Pipelines,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        let mut pass = self.begin(encoder, Some(backdrop), None);
+        pass.set_pipeline(pipelines.get(Program::Copy, Blend::Replace, self.samples()));
+        for (index, group) in (0..).zip([&self.for_painting, &source.for_painting, &source.as_picture]) {
+            pass.set_bind_group(index, group, &[]);
+        }
+        pass.draw(0..4, 0..1);
+    }
+}

@@ -1,0 +1,36 @@
+//! Live-coded pictures: a [`Sketch`] runs a Rhai script on wgpu, and takes in each save without
+//! losing its state.
+//!
+//! ```no_run
+//! use kiln_live::{Gpu, Options, Sketch};
+//!
+//! let gpu = Gpu::headless()?;
+//! let mut sketch = Sketch::open("sketch.rhai", &gpu, Options::default());
+//! sketch.frame()?;
+//! match sketch.status().error.clone() {
+//!     Some(error) => eprintln!("{error}"),
+//!     None => sketch.pixels()?.save("sketch.png")?,
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod canvas;
+mod digest;
+mod geometry;
+mod gpu;
+mod live;
+#[cfg(feature = "overlay")]
+mod overlay;
+mod script;
+mod sketch;
+
+pub use canvas::{MeshKind, MeshRow, Traffic, Viewport};
+pub use gpu::{Gpu, GpuError, Wireframe, Work};
+pub use live::{Reload, ReloadKind, State, Status};
+#[cfg(feature = "overlay")]
+pub use overlay::Overlay;
+pub use script::{
+    Budget, Call, Diagnostic, Event, Key, Location, MouseButton, NamedKey, PrintLog, real_path, reference,
+};
+pub use sketch::{Error, Options, Sketch, Stats};
+pub use {image, wgpu};

@@ -1,0 +1,155 @@
+//! The rule: a variable keeps its running value unless the value that it starts with has changed.
+
+use super::status::{Reload, ReloadKind};
+use crate::canvas::{Drawable, WeakDrawable};
+use crate::script::value::{content_digest, drawable, set_drawable, visit};
+use foldhash::HashMap;
+use rhai::{Dynamic, Identifier, Map};
+use std::collections::BTreeMap;
+
+/// What a variable held when the set-up ended.
+#[derive(Clone, Debug)]
+pub enum Start {
+    Map(BTreeMap<Identifier, Start>),
+    Other {
+        /// `None` is unlike everything.
+        digest: Option<u64>,
+        meshes: Vec<WeakDrawable>,
+    },
+}
+
+impl Start {
+    pub fn of(value: &mut Dynamic) -> Self {
+        if let Ok(mut map) = value.as_map_mut() {
+            return Self::Map(map.iter_mut().map(|(key, value)| (key.clone(), Self::of(value))).collect());
+        }
+        let mut meshes = Vec::new();
+        visit(value, &mut |part| {
+            if !part.is_shared() {
+                meshes.extend(drawable(part).map(|mesh| mesh.downgrade()));
+            }
+        });
+        Self::Other { digest: content_digest(value), meshes }
+    }
+
+    /// Takes on `other`'s content, while still standing for the meshes that are running.
+    pub fn rebase(&mut self, other: Self) {
+        match (self, other) {
+            (Self::Other { digest, .. }, Self::Other { digest: new, .. }) => *digest = new,
+            (Self::Map(keys), Self::Map(new)) if keys.keys().eq(new.keys()) => {
+                keys.values_mut().zip(new.into_values()).for_each(|(start, new)| start.rebase(new));
+            }
+            (this, other) => *this = other,
+        }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Other { digest: a, .. }, Self::Other { digest: b, .. }) => a.is_some() && a == b,
+            (Self::Map(a), Self::Map(b)) => {
+                a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.is_like(b))
+            }
+            _ => false,
+        }
+    }
+
+    fn for_each_mesh(&mut self, f: &mut impl FnMut(&mut WeakDrawable)) {
+        match self {
+            Self::Map(keys) => keys.values_mut().for_each(|start| start.for_each_mesh(f)),
+            Self::Other { meshes, .. } => meshes.iter_mut().for_each(f),
+        }
+    }
+
+    fn meshes(&self) -> Vec<Option<Drawable>> {
+        let mut meshes = Vec::new();
+        self.clone().for_each_mesh(&mut |mesh| meshes.push(mesh.upgrade()));
+        meshes
+    }
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub start: Start,
+    /// Shared. The start is the content's; whether it is a constant is the cell's.
+    pub cell: Dynamic,
+}
+
+/// Works out the state for a new version, one variable at a time.
+pub struct Carrier {
+    pub report: Reload,
+    /// For each mesh of the new set-up that a running one takes the place of, by the new one's id.
+    running_meshes: HashMap<u64, Drawable>,
+}
+
+impl Carrier {
+    pub fn new() -> Self {
+        Self { report: Reload::new(ReloadKind::SetUpAgain), running_meshes: HashMap::default() }
+    }
+
+    /// Neither `old` nor `fresh` is changed, since either may yet be needed.
+    pub fn carry(&mut self, name: &str, old: Option<&Variable>, fresh: &Variable) -> Variable {
+        let constant = fresh.cell.is_read_only();
+        let value = match old {
+            Some(old) if old.cell.is_read_only() == constant => {
+                self.merge(name, &old.start, &old.cell, &fresh.start, &fresh.cell)
+            }
+            _ => {
+                let list = if old.is_some() { &mut self.report.reset } else { &mut self.report.added };
+                list.push(name.to_owned());
+                fresh.cell.flatten_clone()
+            }
+        };
+        let cell = if constant && !value.is_shared() { value.into_read_only() } else { value }.into_shared();
+        Variable { start: fresh.start.clone(), cell }
+    }
+
+    fn merge(&mut self, name: &str, old_start: &Start, running: &Dynamic, start: &Start, fresh: &Dynamic) -> Dynamic {
+        if old_start.is_like(start) {
+            self.report.kept.push(name.to_owned());
+            let pairs = start.meshes().into_iter().zip(old_start.meshes());
+            self.running_meshes.extend(pairs.filter_map(|(new, old)| Some((new?.id(), old?))));
+            return running.clone();
+        }
+        let (Start::Map(old_starts), Ok(running), Start::Map(starts), Ok(fresh)) =
+            (old_start, running.as_map_ref(), start, fresh.as_map_ref())
+        else {
+            self.report.reset.push(name.to_owned());
+            return fresh.flatten_clone();
+        };
+        let added_while_running =
+            running.iter().filter(|(key, _)| !old_starts.contains_key(*key) && !starts.contains_key(*key));
+        let mut merged: Map = added_while_running.map(|(key, value)| (key.clone(), value.clone())).collect();
+        for ((key, start), fresh) in starts.iter().zip(fresh.values()) {
+            let name = format!("{name}.{key}");
+            let value = match (old_starts.get(key), running.get(key)) {
+                (Some(old_start), Some(running)) => self.merge(&name, old_start, running, start, fresh),
+                // The sketch removed this key while it ran, and the edit says nothing against that.
+                (Some(old_start), None) if old_start.is_like(start) => continue,
+                _ => {
+                    self.report.added.push(name);
+                    fresh.clone()
+                }
+            };
+            merged.insert(key.clone(), value);
+        }
+        merged.into()
+    }
+
+    /// In `let a = Mesh(); let all = [a, 1];`, an edit to `all` must leave it holding the running `a`.
+    pub fn reconnect(&self, variable: &mut Variable) {
+        let running = |mesh: Option<Drawable>| self.running_meshes.get(&mesh?.id());
+        let mut holds_any = false;
+        variable.start.for_each_mesh(&mut |mesh| {
+            if let Some(running) = running(mesh.upgrade()) {
+                (*mesh, holds_any) = (running.downgrade(), true);
+            }
+        });
+        if holds_any {
+            visit(&mut variable.cell, &mut |part| {
+                if let Some(running) = running(drawable(part)) {
+                    set_drawable(part, running.clone());
+                }
+            });
+        }
+    }
+}

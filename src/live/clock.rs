@@ -1,0 +1,54 @@
+use crate::script::Clock;
+use std::time::Instant;
+
+/// The step for a frame that has no frame just before it.
+const USUAL_DT: f64 = 1.0 / 60.0;
+/// After a hitch, a simulation takes a step that it can survive.
+const LONGEST_DT: f64 = 0.25;
+
+/// Gives each frame its time. A frame that fails does not count.
+pub struct Timekeeper {
+    /// `None` follows the wall clock.
+    fps: Option<f64>,
+    finished: Option<Clock>,
+    /// When the last frame began, unless there has been a pause since.
+    began: Option<Instant>,
+}
+
+impl Timekeeper {
+    pub fn new(fps: Option<f64>) -> Self {
+        Self { fps, finished: None, began: None }
+    }
+
+    pub fn reset(&mut self) {
+        *self = Self::new(self.fps);
+    }
+
+    pub fn pause(&mut self) {
+        self.began = None;
+    }
+
+    pub fn first(&self) -> Clock {
+        Clock { frame: 0, time: 0.0, dt: self.fps.map_or(USUAL_DT, f64::recip) }
+    }
+
+    pub fn next(&self, now: Instant) -> Clock {
+        let Some(last) = self.finished else { return self.first() };
+        let frame = last.frame + 1;
+        match self.fps {
+            Some(fps) => Clock { frame, time: frame as f64 / fps, ..last },
+            None => {
+                let dt = self.began.map_or(USUAL_DT, |began| (now - began).as_secs_f64().min(LONGEST_DT));
+                Clock { frame, time: last.time + dt, dt }
+            }
+        }
+    }
+
+    pub fn finish(&mut self, clock: Clock, began: Instant) {
+        (self.finished, self.began) = (Some(clock), Some(began));
+    }
+
+    pub fn frames(&self) -> u64 {
+        self.finished.map_or(0, |clock| clock.frame as u64 + 1)
+    }
+}

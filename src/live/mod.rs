@@ -1,0 +1,13 @@
+//! Watching files, reloading, and carrying state from one version of a sketch to the next.
+
+mod carry;
+mod clock;
+mod reload;
+mod session;
+mod status;
+mod version;
+mod watch;
+
+pub use session::{Request, STACK_BYTES, Session, Setup, Update};
+pub use status::{Reload, ReloadKind, State, Status};
+pub use watch::Wake;

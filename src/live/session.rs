@@ -1,0 +1,249 @@
+//! A running sketch, apart from its GPU: takes requests and gives recorded frames.
+
+use super::carry::Variable;
+use super::clock::Timekeeper;
+use super::version::{Origin, Version, cells_of};
+use super::watch::{SketchFiles, Wake};
+use super::{State, Status};
+use crate::canvas::frame::View;
+use crate::canvas::{Canvas, Frame, Limits, Settings, Viewport};
+use crate::script::{
+    Budget, Cells, Console, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Program, Runtime, Slot,
+};
+use std::collections::VecDeque;
+use std::mem::take;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Rhai parses and runs by recursion. Only the pages that get used take up memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// All that is needed to make a [`Session`], which cannot itself cross threads.
+pub struct Setup {
+    pub path: PathBuf,
+    pub limits: Limits,
+    pub seed: u64,
+    pub fps: Option<f64>,
+    pub budget: Budget,
+    pub console: Console,
+    pub control: Arc<Control>,
+    /// `None` does not watch the files.
+    pub on_save: Option<Wake>,
+}
+
+#[derive(Debug, Default)]
+pub struct Request {
+    pub viewport: Option<Viewport>,
+    pub events: Vec<Event>,
+    /// False during a pause: saves and resizes are still seen to, but no frame runs.
+    pub run: bool,
+    pub reload: bool,
+    pub restart: bool,
+}
+
+pub struct Update {
+    pub frames: Vec<Frame>,
+    pub status: Status,
+    /// `None` if no frame ran.
+    pub script_time: Option<Duration>,
+}
+
+pub struct Session {
+    pub(super) runtime: Runtime,
+    pub(super) origin: Origin,
+    /// `None` until a set-up has worked.
+    pub(super) version: Option<Version>,
+    /// Variables that an edit removed, oldest first, in case they come back.
+    pub(super) retired: VecDeque<(Slot, Variable)>,
+    pub(super) status: Status,
+    /// Recorded since the last update.
+    pub(super) frames: Vec<Frame>,
+    path: PathBuf,
+    files: SketchFiles,
+    time: Timekeeper,
+    script_time: Option<Duration>,
+    view: Option<View>,
+    /// The size as of the last frame that ran, or the set-up.
+    known_size: glam::Vec2,
+}
+
+impl Session {
+    pub fn new(setup: Setup) -> Self {
+        let context = Context::new(Canvas::new(setup.limits), setup.console, setup.seed);
+        let time = Timekeeper::new(setup.fps);
+        Self {
+            files: SketchFiles::new(setup.control.clone(), setup.on_save),
+            runtime: Runtime::new(context, setup.control, setup.budget),
+            origin: Origin { seed: setup.seed, clock: time.first(), input: Input::default() },
+            version: None,
+            retired: VecDeque::new(),
+            status: Status::default(),
+            frames: Vec::new(),
+            path: setup.path,
+            time,
+            script_time: None,
+            view: None,
+            known_size: glam::Vec2::ZERO,
+        }
+    }
+
+    pub fn advance(&mut self, request: Request) -> Update {
+        stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || self.serve(request))
+    }
+
+    fn serve(&mut self, request: Request) -> Update {
+        self.runtime.context().canvas.viewport = request.viewport;
+        if request.reload {
+            self.files.forget();
+        }
+        let saved = self.files.take_saved() || request.reload;
+        let starts = request.restart || self.status.state == State::Starting || (saved && self.version.is_none());
+        if starts {
+            self.start();
+        } else if saved {
+            self.reload();
+        }
+        if self.status.state == State::Still && self.frames.is_empty() && self.view != Some(self.wanted_view()) {
+            self.redraw_still();
+        }
+        let tried_a_frame = self.script_time.is_some();
+        let wanted = starts || (request.run && !(tried_a_frame && request.events.is_empty()));
+        if wanted && self.status.state != State::Halted {
+            self.step(&request.events);
+        } else {
+            request.events.iter().for_each(|event| drop(self.runtime.context().input.apply(*event)));
+        }
+        if !request.run || self.script_time.is_none() {
+            self.time.pause();
+        }
+        self.report(starts || saved)
+    }
+
+    pub(super) fn compile(&mut self, previous: &Program) -> Result<Rc<Program>, Diagnostic> {
+        let compiled = self.runtime.compile(&mut self.files, &self.path, previous);
+        self.files.end_compile(compiled.is_ok());
+        compiled.map(Rc::new)
+    }
+
+    pub(super) fn fail(&mut self, diagnostic: Diagnostic) {
+        self.status.error = Some(diagnostic);
+        self.status.error_count += 1;
+    }
+
+    /// Runs the set-up from nothing. If the file does not compile, that of the running version.
+    fn start(&mut self) {
+        let running = self.version.take().map(|version| version.program);
+        (self.status.error, self.status.reload, self.status.state) = (None, None, State::Halted);
+        let compiled = self.compile(&Program::default()).map_err(|diagnostic| self.fail(diagnostic));
+        let Some(program) = compiled.ok().or(running) else { return };
+        self.retired.clear();
+        self.time.reset();
+        self.origin.input = self.runtime.context().input.clone();
+        match Version::set_up(&mut self.runtime, &program, &self.origin) {
+            Err(failure) => self.fail(failure.diagnostic),
+            Ok((version, mut frame)) => {
+                frame.start_from_blank();
+                self.known_size = frame.view.size;
+                self.frames.push(frame);
+                self.runtime.context().random = version.random.clone();
+                self.adopt(version);
+            }
+        }
+    }
+
+    pub(super) fn adopt(&mut self, version: Version) {
+        self.runtime.install(&version.program, cells_of(&version.variables));
+        self.status.state = if version.program.is_still() { State::Still } else { State::Running };
+        self.version = Some(version);
+    }
+
+    /// The set-up runs again for its drawing alone; the variables keep their running values.
+    fn redraw_still(&mut self) {
+        let Some(mut version) = self.version.take() else { return };
+        let outcome = self.rebase(&mut version);
+        self.adopt(version);
+        match outcome {
+            Err(failure) => self.fail(failure.diagnostic),
+            Ok(mut frame) => {
+                frame.start_from_blank();
+                self.frames.push(frame);
+            }
+        }
+    }
+
+    fn step(&mut self, events: &[Event]) {
+        let size = self.wanted_view().size;
+        let resized = std::mem::replace(&mut self.known_size, size) != size;
+        let (mut frame, outcome) = self.record(self.settings(), resized, events);
+        if let Err(failure) = outcome {
+            frame.drop_drawing();
+            if let Some(Interruption::OutOfMemory(_)) = failure.interruption {
+                // No save could run beside the state that filled the memory.
+                self.version = None;
+                self.runtime.globals().cells = Cells::default();
+            }
+            self.status.state = State::Halted;
+            self.fail(failure.diagnostic);
+        }
+        self.frames.push(frame);
+    }
+
+    /// Runs one frame of the installed program.
+    pub(super) fn record(
+        &mut self,
+        settings: Settings,
+        resized: bool,
+        events: &[Event],
+    ) -> (Frame, Result<(), Failure>) {
+        let began = Instant::now();
+        let clock = self.time.next(began);
+        {
+            let context = &mut *self.runtime.context();
+            context.canvas.begin(settings);
+            context.clock = clock;
+            context.input.mouse.previous = context.input.mouse.position;
+        }
+        let outcome = self.runtime.frame(resized, events);
+        if outcome.is_ok() {
+            self.time.finish(clock, began);
+            self.script_time = Some(began.elapsed());
+        }
+        (self.runtime.context().canvas.finish(), outcome)
+    }
+
+    fn settings(&self) -> Settings {
+        self.version.as_ref().map_or_else(|| self.runtime.context().canvas.settings, |version| version.settings)
+    }
+
+    fn wanted_view(&self) -> View {
+        let settings = self.settings();
+        self.runtime.context().canvas.view_with(settings)
+    }
+
+    fn report(&mut self, after_save: bool) -> Update {
+        let (settings, view) = (self.settings(), self.wanted_view());
+        let canvas = &mut self.runtime.context().canvas;
+        if self.view.replace(view) != Some(view) && self.frames.is_empty() {
+            canvas.begin(settings);
+            self.frames.push(canvas.finish());
+        }
+        if after_save {
+            canvas.ledger.forget_dead(&self.frames);
+        }
+        if let Some(version) = self.version.as_ref().filter(|_| canvas.ledger.has_newcomers()) {
+            version.name_meshes();
+        }
+        let meshes = canvas.ledger.report();
+        // The rows describe the picture that is showing.
+        let paints = self.frames.iter().flat_map(|frame| &frame.passes).any(|pass| pass.paints());
+        if paints || (self.status.state == State::Running && self.script_time.is_some()) {
+            self.status.meshes = meshes;
+        }
+        self.status.frames = self.time.frames();
+        self.status.canvas_size = view.size.to_array();
+        self.status.fixed_size = settings.fixed_size.is_some();
+        Update { frames: take(&mut self.frames), status: self.status.clone(), script_time: self.script_time.take() }
+    }
+}

@@ -1,0 +1,93 @@
+//! One version of a sketch, and running a set-up to make one.
+
+use super::carry::{Start, Variable};
+use crate::canvas::{Frame, Settings};
+use crate::script::value::name_meshes;
+use crate::script::{Cells, Clock, Failure, Input, Program, Random, Runtime, Slot};
+use foldhash::{HashMap, HashSet};
+use glam::Vec2;
+use rhai::ImmutableString;
+use std::mem::replace;
+use std::rc::Rc;
+
+/// What a set-up may depend on besides its code. Every set-up sees what the first one saw, so
+/// that only an edit can make a difference.
+pub struct Origin {
+    pub seed: u64,
+    pub clock: Clock,
+    pub input: Input,
+}
+
+pub struct Version {
+    pub program: Rc<Program>,
+    pub variables: HashMap<Slot, Variable>,
+    /// The functions that the set-up went into.
+    pub entered: HashSet<ImmutableString>,
+    pub settings: Settings,
+    /// As the set-up left it, on the frames' stream.
+    pub random: Random,
+    /// Of what the set-up drew.
+    pub drawing: u64,
+    pub window_size_read: Option<Vec2>,
+}
+
+impl Version {
+    /// Returns the version with fresh state, and what its set-up recorded. Nothing else is left changed.
+    pub fn set_up(runtime: &mut Runtime, program: &Rc<Program>, origin: &Origin) -> Result<(Self, Frame), Failure> {
+        runtime.install(program, Cells::default());
+        let (input, random) = {
+            let context = &mut *runtime.context();
+            context.canvas.begin(Settings::default());
+            (context.clock, context.window_size_read) = (origin.clock, None);
+            (replace(&mut context.input, origin.input.clone()), replace(&mut context.random, Random::new(origin.seed)))
+        };
+        let outcome = runtime.set_up();
+        let cells = std::mem::take(&mut runtime.globals().cells);
+        let context = &mut *runtime.context();
+        context.input = input;
+        let mut random = replace(&mut context.random, random);
+        random.start_stream(0);
+        let frame = context.canvas.finish();
+        let entered = outcome?;
+
+        let variable = |(slot, _): &(Slot, String)| {
+            let mut cell = cells.get(*slot)?.clone();
+            Some((*slot, Variable { start: Start::of(&mut cell), cell }))
+        };
+        let version = Self {
+            program: program.clone(),
+            variables: program.variables.iter().filter_map(variable).collect(),
+            entered,
+            settings: context.canvas.settings,
+            random,
+            drawing: frame.drawing_digest(),
+            window_size_read: context.window_size_read,
+        };
+        version.name_meshes();
+        Ok((version, frame))
+    }
+
+    /// In the order that they are declared.
+    pub fn named_variables(&self) -> impl DoubleEndedIterator<Item = (Slot, &str, &Variable)> {
+        self.program.variables.iter().filter_map(|(slot, name)| Some((*slot, name.as_str(), self.variables.get(slot)?)))
+    }
+
+    /// A mesh that several variables hold takes the first one's name.
+    pub fn name_meshes(&self) {
+        self.named_variables().rev().for_each(|(_, name, variable)| name_meshes(&variable.cell, name));
+    }
+
+    /// Takes the starting values of the same program's set-up in a window of another size.
+    pub fn rebase(&mut self, resized: Self) {
+        for (slot, variable) in resized.variables {
+            self.variables.entry(slot).and_modify(|running| running.start.rebase(variable.start));
+        }
+        (self.drawing, self.window_size_read) = (resized.drawing, resized.window_size_read);
+    }
+}
+
+pub fn cells_of(variables: &HashMap<Slot, Variable>) -> Cells {
+    let mut cells = Cells::default();
+    variables.iter().for_each(|(slot, variable)| cells.set(*slot, variable.cell.clone()));
+    cells
+}

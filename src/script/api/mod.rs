@@ -1,0 +1,82 @@
+//! Everything that a sketch can call, a file per topic.
+
+mod color;
+mod math;
+mod mesh;
+mod shapes;
+mod sketch;
+mod style;
+mod vbo;
+mod vector;
+
+pub use mesh::MeshHandle;
+pub use style::Scoped;
+pub use vbo::VboHandle;
+
+use super::Clock;
+use super::bind::Declaration;
+use super::input::Mouse;
+use crate::geometry::Color;
+use std::any::type_name as rust_name;
+
+pub const TOPICS: &[(&str, &[&[Declaration]])] = &[
+    ("Sketch", &[sketch::DECLARATIONS]),
+    ("Colours", &[color::DECLARATIONS, color::CHANNELS[0], color::CHANNELS[1], color::CHANNELS[2], color::CHANNELS[3]]),
+    ("Style and transforms", &[style::DECLARATIONS]),
+    ("Shapes", &[shapes::DECLARATIONS]),
+    ("Maths", &[math::DECLARATIONS, math::OF_ONE_NUMBER, math::ROUNDING]),
+    ("Vectors", &[vector::DECLARATIONS, vector::VEC2, vector::VEC3]),
+    ("Mesh", &[mesh::DECLARATIONS, mesh::ARRAYS]),
+    ("Vbo", &[vbo::DECLARATIONS, vbo::UPLOADS]),
+];
+
+pub fn declarations() -> impl Iterator<Item = &'static Declaration> {
+    TOPICS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten())
+}
+
+/// Each of our types' name in Rust, and the one that scripts know it by.
+pub fn types() -> [(&'static str, &'static str); 8] {
+    [
+        (rust_name::<Color>(), "Color"),
+        (rust_name::<glam::DVec2>(), "vec2"),
+        (rust_name::<glam::DVec3>(), "vec3"),
+        (rust_name::<MeshHandle>(), "Mesh"),
+        (rust_name::<VboHandle>(), "Vbo"),
+        (rust_name::<Clock>(), "clock"),
+        (rust_name::<Mouse>(), "mouse"),
+        (rust_name::<Scoped>(), "setting"),
+    ]
+}
+
+/// A beginner's name for a type that Rhai or Rust has named.
+pub fn type_name(name: &str) -> &str {
+    match name {
+        "i64" => "integer",
+        "f64" => "float",
+        "()" => "nothing",
+        "array" => "list",
+        "Fn" => "function",
+        "string" | "&str | ImmutableString | String" => "text",
+        _ if name.contains("Range") => "range",
+        _ => types().iter().find(|(rust, _)| *rust == name).map_or(name, |(_, script)| script),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_declaration_hides_another() {
+        let mut seen = std::collections::HashSet::new();
+        for declaration in declarations() {
+            for types in declaration.overloads() {
+                assert!(
+                    seen.insert((declaration.engine_name(), types)),
+                    "{} is declared twice",
+                    declaration.signature()
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The types that a declaration's parameters can have.
+
+use super::{Fault, Outcome};
+use crate::canvas::Blend;
+use crate::geometry::{Color, Mode};
+use crate::script::value::get;
+use crate::script::{Key, NamedKey};
+use glam::{DVec2, DVec3};
+use rhai::Dynamic;
+use std::any::TypeId;
+use std::borrow::Borrow;
+use std::str::FromStr;
+use strum::VariantNames;
+
+/// A call's arguments, or the items of a list that stands for them.
+pub trait Values: Borrow<Dynamic> {}
+impl<T: Borrow<Dynamic>> Values for T {}
+
+pub trait Arg: Sized {
+    /// Finishes the phrase "expected ...".
+    const KIND: &'static str;
+    /// The fewest and the most arguments that it takes up. Only a last parameter may vary.
+    const COUNT: (usize, usize) = (1, 1);
+    /// The script types that select this overload. `Dynamic` takes any, and `read` judges it.
+    const TYPES: &'static [TypeId] = &[TypeId::of::<Dynamic>()];
+
+    fn read(value: &Dynamic) -> Outcome<Self>;
+
+    fn read_all(values: &[impl Values]) -> Outcome<Self> {
+        Self::read(values[0].borrow())
+    }
+}
+
+/// Implements [`Arg`] for a type that scripts hold as it is.
+macro_rules! exact_arg {
+    ($type:ty, $kind:literal) => {
+        impl $crate::script::bind::Arg for $type {
+            const KIND: &'static str = $kind;
+            const TYPES: &'static [std::any::TypeId] = &[std::any::TypeId::of::<Self>()];
+
+            fn read(value: &rhai::Dynamic) -> $crate::script::bind::Outcome<Self> {
+                $crate::script::value::get(value).ok_or_else(|| $crate::script::bind::Fault::expected($kind, value))
+            }
+        }
+    };
+}
+pub(crate) use exact_arg;
+
+exact_arg!(DVec2, "a vec2");
+exact_arg!(DVec3, "a vec3");
+exact_arg!(i64, "an integer");
+
+#[inline]
+pub fn number(value: &Dynamic) -> Option<f64> {
+    value.as_float().ok().or_else(|| value.as_int().ok().map(|whole| whole as f64))
+}
+
+impl Arg for f64 {
+    const KIND: &'static str = "a number";
+
+    #[inline]
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        number(value).ok_or_else(|| Fault::expected(Self::KIND, value))
+    }
+}
+
+impl Arg for bool {
+    const KIND: &'static str = "true or false";
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        value.as_bool().map_err(|_| Fault::expected(Self::KIND, value))
+    }
+}
+
+/// A count, an offset or an index: `3` and `3.0` will do, but not `3.5` or `-1`.
+#[derive(Clone, Copy, Default)]
+pub struct Whole(pub u32);
+
+impl Arg for Whole {
+    const KIND: &'static str = "a whole number, 0 or more";
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        match number(value) {
+            Some(n) if f64::from(n as u32) == n => Ok(Self(n as u32)),
+            Some(n) if n > 0.0 && n.fract() > 0.0 => {
+                Err(Fault(format!("{}\nRound it with `floor(...)`.", Fault::expected(Self::KIND, value).0)))
+            }
+            _ => Err(Fault::expected(Self::KIND, value)),
+        }
+    }
+}
+
+impl<T: Arg> Arg for Option<T> {
+    const KIND: &'static str = T::KIND;
+    const COUNT: (usize, usize) = (0, T::COUNT.1);
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        T::read(value).map(Some)
+    }
+
+    fn read_all(values: &[impl Values]) -> Outcome<Self> {
+        if values.is_empty() { Ok(None) } else { T::read_all(values).map(Some) }
+    }
+}
+
+/// Reads one of an enum's names.
+pub fn choice<T: FromStr + VariantNames>(what: &str, value: &Dynamic) -> Outcome<T> {
+    let Ok(name) = value.as_immutable_string_ref() else {
+        let Fault(wrong) = Fault::expected(&format!("the name of a {what}"), value);
+        return Err(Fault(format!("{wrong}\nThe choices are {}.", T::VARIANTS.join(", "))));
+    };
+    name.parse().map_err(|_| Fault::unknown(what, &name, T::VARIANTS))
+}
+
+impl Arg for Mode {
+    const KIND: &'static str = "a mode";
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        choice("mode", value)
+    }
+}
+
+impl Arg for Blend {
+    const KIND: &'static str = "a blend mode";
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        choice("blend mode", value)
+    }
+}
+
+impl Arg for Key {
+    const KIND: &'static str = "a character or the name of a key";
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        let spelled = || value.as_immutable_string_ref().ok()?.parse().ok();
+        match value.as_char().ok().or_else(spelled) {
+            Some(character) => Ok(Self::Character(character)),
+            None => choice::<NamedKey>("key", value).map(Self::Named),
+        }
+    }
+}
+
+impl Arg for Color {
+    const KIND: &'static str = "a colour";
+    const COUNT: (usize, usize) = (1, 4);
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        if let Some(grey) = number(value) {
+            Ok(Self::new(grey, grey, grey, 255.0))
+        } else if let Some(color) = get(value) {
+            Ok(color)
+        } else if let Ok(text) = value.as_immutable_string_ref() {
+            let unknown = || {
+                Fault(format!(
+                    "{:?} is not a colour\nUse a CSS name such as \"teal\", or hex such as \"#f80\".",
+                    text.as_str()
+                ))
+            };
+            Self::parse(&text).ok_or_else(unknown)
+        } else {
+            match value.as_array_ref() {
+                Ok(parts) if (1..=4).contains(&parts.len()) && !parts[0].is_array() => Self::read_all(&parts),
+                _ => Err(Fault::expected(Self::KIND, value)),
+            }
+        }
+    }
+
+    fn read_all(values: &[impl Values]) -> Outcome<Self> {
+        let channel = |index: usize| values.get(index).map_or(Ok(255.0), |value| f64::read(value.borrow()));
+        match values {
+            [only] => Self::read(only.borrow()),
+            [color, _] => Ok(Self(Self::read(color.borrow())?.0.with_w(channel(1)?))),
+            _ => Ok(Self::new(channel(0)?, channel(1)?, channel(2)?, channel(3)?)),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+use super::{Arg, Fault, Outcome};
+use crate::script::Context;
+use rhai::{Dynamic, FuncRegistration, Module, NativeCallContext, RhaiFunc};
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Function,
+    /// Its first parameter is what it is called on, as for the next two.
+    Method,
+    Getter,
+    /// One for a value type returns the changed value; one for a handle returns nothing.
+    Setter,
+    Operator,
+    /// Read by its bare name, and worked out each time.
+    Variable,
+    /// Read by its bare name, and worked out once.
+    Constant,
+}
+
+pub struct Param {
+    pub name: &'static str,
+    pub kind: &'static str,
+    count: (usize, usize),
+    types: &'static [TypeId],
+}
+
+impl Param {
+    pub const fn of<T: Arg>(name: &'static str) -> Self {
+        Self { name, kind: T::KIND, count: T::COUNT, types: T::TYPES }
+    }
+}
+
+pub struct Declaration {
+    pub name: &'static str,
+    pub role: Role,
+    pub params: &'static [Param],
+    pub doc: &'static str,
+    /// A whole sketch.
+    pub example: &'static str,
+    pub call: fn(&mut Context, Reader) -> Outcome<Dynamic>,
+}
+
+/// Declares script functions. Each is a doc comment, an example, and a [`Role`] with a signature
+/// and a body. The body's first parameter is the [`Context`], and it may use `?`.
+macro_rules! declare {
+    ($(
+        $(#[doc = $doc:literal])+
+        #[example = $example:expr]
+        $role:ident $name:tt($context:pat $(, $param:ident: $type:ty)*) $(-> $result:ty)? $body:block
+    )*) => {
+        &[$($crate::script::bind::Declaration {
+            name: $crate::script::bind::name_of!($name),
+            role: $crate::script::bind::Role::$role,
+            params: &[$($crate::script::bind::Param::of::<$type>(stringify!($param))),*],
+            doc: concat!($($doc),+),
+            example: $example,
+            call: |$context: &mut $crate::script::Context, mut _reader| {
+                $(let $param: $type = _reader.take()?;)*
+                Ok(rhai::Dynamic::from$(::<$result>)?($body))
+            },
+        }),*]
+    };
+}
+pub(crate) use declare;
+
+macro_rules! name_of {
+    ($name:ident) => {
+        stringify!($name)
+    };
+    ($symbol:literal) => {
+        $symbol
+    };
+}
+pub(crate) use name_of;
+
+/// Turns a call's arguments into its declaration's parameters, one at a time.
+pub struct Reader<'a, 'b> {
+    declaration: &'static Declaration,
+    values: &'a [&'b mut Dynamic],
+    taken: usize,
+}
+
+impl Reader<'_, '_> {
+    #[inline]
+    pub fn take<T: Arg>(&mut self) -> Outcome<T> {
+        let (values, rest) = self.values.split_at(T::COUNT.1.min(self.values.len()));
+        self.values = rest;
+        self.taken += 1;
+        T::read_all(values).map_err(|fault| self.declaration.blame(self.taken - 1, fault))
+    }
+}
+
+impl Declaration {
+    pub fn arities(&self) -> RangeInclusive<usize> {
+        let counts = self.params.iter().map(|param| param.count);
+        counts.clone().map(|count| count.0).sum()..=counts.map(|count| count.1).sum()
+    }
+
+    /// How it is written, such as `mesh.draw([options])`.
+    pub fn signature(&self) -> String {
+        let written = |params: &[Param]| {
+            let one = |param: &Param| match param.count {
+                (0, 1) => format!("[{}]", param.name),
+                (0, _) => format!("[{}...]", param.name),
+                (_, 1) => param.name.to_owned(),
+                _ => format!("{}...", param.name),
+            };
+            params.iter().map(one).collect::<Vec<_>>().join(", ")
+        };
+        let name = self.name;
+        match (self.role, self.params) {
+            (Role::Method, [this, rest @ ..]) => format!("{}.{name}({})", this.name, written(rest)),
+            (Role::Getter, [this]) => format!("{}.{name}", this.name),
+            (Role::Setter, [this, value]) => format!("{}.{name} = {}", this.name, value.name),
+            (Role::Operator, [only]) => format!("{name}{}", only.name),
+            (Role::Operator, [left, right]) => format!("{} {name} {}", left.name, right.name),
+            (Role::Variable | Role::Constant, _) => name.to_owned(),
+            (_, params) => format!("{name}({})", written(params)),
+        }
+    }
+
+    #[cold]
+    fn blame(&self, param: usize, fault: Fault) -> Fault {
+        let Fault(mut text) = fault.within(format_args!("`{}` in `{}`", self.params[param].name, self.signature()));
+        if !text.contains('\n') {
+            text += &format!("\nFor example: {}", self.example);
+        }
+        Fault(text)
+    }
+
+    /// The name that Rhai looks it up by.
+    pub fn engine_name(&self) -> String {
+        let prefix = match self.role {
+            Role::Getter => "get$",
+            Role::Setter => "set$",
+            Role::Variable | Role::Constant => "$",
+            Role::Function | Role::Method | Role::Operator => "",
+        };
+        format!("{prefix}{}", self.name)
+    }
+
+    /// Each list of argument types that leads here.
+    pub fn overloads(&self) -> impl Iterator<Item = Vec<TypeId>> {
+        self.arities().flat_map(|arity| {
+            (0..arity).fold(vec![Vec::new()], |lists, position| {
+                let types = self.params[position.min(self.params.len() - 1)].types;
+                lists.iter().flat_map(|list| types.iter().map(|last| [list.as_slice(), &[*last]].concat())).collect()
+            })
+        })
+    }
+
+    pub fn run(&'static self, context: &mut Context, values: &mut [&mut Dynamic]) -> Outcome<Dynamic> {
+        let result = (self.call)(context, Reader { declaration: self, values, taken: 0 })?;
+        if self.role == Role::Setter
+            && !result.is_unit()
+            && let Some(mut this) = values[0].write_lock::<Dynamic>()
+        {
+            *this = result;
+            return Ok(Dynamic::UNIT);
+        }
+        Ok(result)
+    }
+
+    pub fn register(&'static self, module: &mut Module, context: &Rc<RefCell<Context>>) {
+        let context = context.clone();
+        let func = Rc::new(move |call: Option<NativeCallContext>, values: &mut [&mut Dynamic]| {
+            let context = &mut *context.borrow_mut();
+            context.call_site = call.map_or(rhai::Position::NONE, |call| call.call_position());
+            Ok(self.run(context, values)?)
+        });
+        for types in self.overloads() {
+            // As a `Method`, Rhai passes the first argument without copying it.
+            let func = RhaiFunc::Method {
+                func: func.clone(),
+                has_context: true,
+                is_pure: self.role != Role::Setter,
+                is_volatile: true,
+            };
+            FuncRegistration::new(self.engine_name()).set_into_module_raw(module, types, func);
+        }
+    }
+}

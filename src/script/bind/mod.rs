@@ -1,0 +1,17 @@
+//! Declaring a script function once, and all that derives from the declaration.
+
+mod arg;
+mod bulk;
+mod declaration;
+mod fault;
+mod options;
+mod reference;
+
+pub(crate) use arg::exact_arg;
+pub use arg::{Arg, Values, Whole, number};
+pub use bulk::{ColorList, IndexList, PointList, TexCoordList, point_words, words_of};
+pub use declaration::{Declaration, Param, Role};
+pub(crate) use declaration::{declare, name_of};
+pub use fault::{Fault, Outcome, describe, did_you_mean};
+pub use options::read_options;
+pub use reference::reference;

@@ -1,0 +1,134 @@
+//! Decides which function each call means.
+
+use super::lower::Lowerer;
+use super::tree::{Node, block, call_hash};
+use super::unit::{Function, Names};
+use crate::script::bind::did_you_mean;
+use crate::script::run::{EITHER_METHOD, Lookup, SIZE_CHECKED};
+use rhai::{ASTFlags, BinaryExpr, Expr, FnCallExpr, FnCallHashes, Position, Stmt};
+
+/// Rhai's evaluator knows these by name.
+const KEYWORDS: [&str; 9] =
+    ["call", "curry", "Fn", "is_def_var", "is_def_fn", "is_shared", "type_of", "print", "debug"];
+/// These allocate in one step, with no loop for the monitor to watch.
+const ALLOCATORS: [&str; 2] = ["pad", "blob"];
+
+/// A file's own function, or else a method from a file that it imports.
+pub fn find_method<'a>(names: &'a [Names], file: usize, name: &str, arity: usize) -> Option<&'a Function> {
+    let imported = names[file].imports.iter().filter_map(|import| names[import.unit].function(name, arity));
+    names[file]
+        .function(name, arity)
+        .into_iter()
+        .chain(imported.filter(|function| function.public && function.uses_this))
+        .next()
+}
+
+pub fn is_global(expr: &Expr) -> bool {
+    matches!(expr, Expr::Variable(parts, ..) if parts.0.is_some_and(|index| matches!(Lookup::from_index(index.get()), Some(Lookup::Global(_)))))
+}
+
+fn native_hashes(call: &FnCallExpr, arity: usize) -> FnCallHashes {
+    let checked = ALLOCATORS.contains(&call.name.as_str());
+    FnCallHashes::from_native_only(if checked { call_hash(SIZE_CHECKED, arity) } else { call.hashes.native() })
+}
+
+fn point_at(call: &mut FnCallExpr, function: &Function) {
+    if call.name != function.linked {
+        call.hashes = FnCallHashes::from_hash(call_hash(&function.linked, call.args.len()));
+        call.name = function.linked.clone();
+        call.namespace = Default::default();
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn function_call(&mut self, expr: &mut Expr) {
+        self.children(Node::Expr(expr));
+        let Expr::FnCall(call, position) = expr else { return };
+        let (position, arity) = (*position, call.args.len());
+        if call.is_operator_call() {
+            return;
+        }
+        if call.is_qualified() {
+            return self.imported_call(call, position);
+        }
+        let is_builtin = || self.builtins.functions.contains(&(call.name.to_string(), arity));
+        if let Some(function) =
+            self.names().function(&call.name, arity).filter(|function| !(function.uses_this && is_builtin()))
+        {
+            return point_at(call, function);
+        }
+        match (call.name.as_str(), call.args.as_mut_slice()) {
+            ("Fn", [Expr::StringConstant(name, _)]) if !self.names().key.is_empty() => {
+                if let Some(pointer) = self.function_pointer(name, position) {
+                    *expr = pointer;
+                }
+            }
+            // These two would pass a global's cell itself, where any other call passes a copy.
+            ("call" | "curry", args) => {
+                for arg in args.iter_mut().filter(|arg| is_global(arg)) {
+                    *arg = block([Stmt::Expr(Box::new(arg.take()))], position);
+                }
+            }
+            (name, _) if KEYWORDS.contains(&name) => {}
+            _ => {
+                call.hashes = native_hashes(call, arity);
+                // `push(list, 1)` must change a global as it would a local, and `len(list)` must not copy it.
+                if call.args.first().is_some_and(is_global)
+                    && self.builtins.methods.contains(&(call.name.to_string(), arity))
+                {
+                    let lhs = call.args.remove(0);
+                    let rhs = Expr::MethodCall(call.clone(), position);
+                    *expr = Expr::Dot(Box::new(BinaryExpr { lhs, rhs }), ASTFlags::empty(), position);
+                    self.unlock(expr);
+                }
+            }
+        }
+    }
+
+    fn imported_call(&mut self, call: &mut FnCallExpr, position: Position) {
+        let Some(names) = self.imported(&call.namespace) else { return };
+        let (namespace, name, given) = (&call.namespace, &call.name, call.args.len());
+        let fault = match (names.function(name, given), names.functions.get(name)) {
+            (Some(function), _) if function.public => {
+                point_at(call, function);
+                call.namespace = Default::default();
+                return;
+            }
+            (Some(_), _) => format!("`{namespace}::{name}` is private\nIn that file, remove the word `private`."),
+            (None, Some(overloads)) => crate::script::explain::wrong_count(name, overloads[0].0, given),
+            (None, None) => {
+                let guess = did_you_mean(name, names.functions.keys().map(|name| name.as_str()));
+                format!(
+                    "`{namespace}` has no function called `{name}`\n{}",
+                    guess.as_deref().unwrap_or("Check the name in that file.")
+                )
+            }
+        };
+        self.fail(fault, position);
+    }
+
+    /// A built-in type's method wins over a script function of the same name.
+    pub(super) fn method_call(&self, call: &mut FnCallExpr) {
+        if KEYWORDS.contains(&call.name.as_str()) {
+            return;
+        }
+        let arity = call.args.len();
+        let is_builtin = self.builtins.methods.contains(&(call.name.to_string(), arity + 1));
+        call.hashes = match find_method(self.all_names, self.file, &call.name, arity) {
+            Some(function) if !is_builtin => {
+                FnCallHashes::from_script_and_native(call_hash(&function.linked, arity), call.hashes.native())
+            }
+            Some(function) if function.uses_this => FnCallHashes::from_native_only(call_hash(EITHER_METHOD, arity + 1)),
+            _ => native_hashes(call, arity + 1),
+        };
+    }
+
+    /// Whether calling this method can run a script function, other than one passed to it.
+    pub(super) fn may_be_scripted(&self, call: &FnCallExpr) -> bool {
+        let uses_this = || {
+            find_method(self.all_names, self.file, &call.name, call.args.len())
+                .is_some_and(|function| function.uses_this)
+        };
+        !call.hashes.is_native_only() || uses_this() || call.name == "call" || self.map_keys.contains(&call.name)
+    }
+}

@@ -1,0 +1,180 @@
+//! Chains such as `birds[i].steer()`.
+//!
+//! Rhai keeps a top-level variable locked for the whole of a chain, so `steer` could not read
+//! `birds`. Such a call is rewritten into a [`Loan`], which the runtime makes with no lock held.
+
+use super::calls::is_global;
+use super::lower::Lowerer;
+use super::tree::{Node, variable};
+use crate::script::run::{LOAN, Loan, Lookup};
+use rhai::{ASTFlags, BinaryExpr, CustomExpr, Dynamic, Expr, FnCallExpr, Position};
+
+/// Rhai's methods of lists and maps that call a function for each item.
+const ITERATING: [&str; 18] = [
+    "all",
+    "dedup",
+    "drain",
+    "filter",
+    "find",
+    "find_map",
+    "for_each",
+    "index_of",
+    "map",
+    "order",
+    "order_by",
+    "reduce",
+    "reduce_rev",
+    "retain",
+    "some",
+    "sort",
+    "sort_by",
+    "zip",
+];
+
+/// One `.name`, `.name(...)` or `[index]`.
+struct Link {
+    indexes: bool,
+    /// Written `?.` or `?[`.
+    optional: bool,
+    operand: Expr,
+    position: Position,
+}
+
+impl Link {
+    fn call(&mut self) -> Option<&mut FnCallExpr> {
+        match &mut self.operand {
+            Expr::MethodCall(call, _) => Some(call),
+            _ => None,
+        }
+    }
+}
+
+/// Rhai nests a chain to the right, and marks with `BREAK` an index that is not part of it.
+fn split(chain: Expr) -> (Expr, Vec<Link>) {
+    let (mut parts, mut operators) = (Vec::new(), Vec::new());
+    let mut rest = chain;
+    loop {
+        let indexes = matches!(rest, Expr::Index(..));
+        let (Expr::Dot(pair, flags, position) | Expr::Index(pair, flags, position)) = rest else { break };
+        parts.push(pair.lhs);
+        operators.push((indexes, flags.contains(ASTFlags::NEGATED), position));
+        rest = pair.rhs;
+        if flags.contains(ASTFlags::BREAK) {
+            break;
+        }
+    }
+    parts.push(rest);
+    let root = parts.remove(0);
+    let link = |((indexes, optional, position), operand)| Link { indexes, optional, operand, position };
+    (root, operators.into_iter().zip(parts).map(link).collect())
+}
+
+fn join(root: Expr, mut links: Vec<Link>) -> Expr {
+    let Some(mut link) = links.pop() else { return root };
+    let mut root = Some(root);
+    let mut flags = if link.indexes { ASTFlags::BREAK } else { ASTFlags::empty() };
+    let mut rhs = link.operand.take();
+    loop {
+        flags.set(ASTFlags::NEGATED, link.optional);
+        let mut earlier = links.pop();
+        let lhs = earlier.as_mut().map_or_else(|| root.take().unwrap_or_default(), |earlier| earlier.operand.take());
+        let pair = Box::new(BinaryExpr { lhs, rhs });
+        rhs =
+            if link.indexes { Expr::Index(pair, flags, link.position) } else { Expr::Dot(pair, flags, link.position) };
+        match earlier {
+            Some(earlier) => (link, flags) = (earlier, ASTFlags::empty()),
+            None => return rhs,
+        }
+    }
+}
+
+fn iterates(call: &FnCallExpr) -> bool {
+    let may_be_function = |arg: &Expr| !matches!(arg, Expr::IntegerConstant(..) | Expr::FloatConstant(..));
+    ITERATING.contains(&call.name.as_str()) && call.args.iter().any(may_be_function)
+}
+
+impl Lowerer<'_> {
+    pub(super) fn chain(&mut self, expr: &mut Expr) {
+        let (mut root, mut links) = split(expr.take());
+        self.expr(&mut root);
+        self.links(&mut links);
+        *expr = join(root, links);
+        self.unlock(expr);
+    }
+
+    /// For a chain that is assigned to: it must stay whole.
+    pub(super) fn place(&mut self, expr: &mut Expr) {
+        let (mut root, mut links) = split(expr.take());
+        self.assignable(&mut root);
+        self.links(&mut links);
+        *expr = join(root, links);
+    }
+
+    fn links(&mut self, links: &mut [Link]) {
+        for link in links {
+            if link.indexes {
+                self.expr(&mut link.operand);
+            } else {
+                self.children(Node::Expr(&mut link.operand));
+            }
+            if let Some(call) = link.call() {
+                self.method_call(call);
+            }
+        }
+    }
+
+    /// Ends the chain's hold on its variable before any script code runs.
+    pub(super) fn unlock(&mut self, expr: &mut Expr) {
+        let (root, mut links) = split(expr.take());
+        let runs_script =
+            |link: &mut Link| link.call().is_some_and(|call| self.may_be_scripted(call) || iterates(call));
+        let can_be_locked = is_global(&root) || matches!(root, Expr::ThisPtr(_));
+        let first_call = links.iter_mut().position(|link| link.call().is_some());
+        *expr = match first_call {
+            Some(at)
+                if can_be_locked
+                    && links.iter_mut().any(runs_script)
+                    && !links[..=at].iter().any(|link| link.optional) =>
+            {
+                let tail = links.split_off(at + 1);
+                let head = if runs_script(&mut links[at]) { loan(root, links) } else { join(root, links) };
+                join(head, tail)
+            }
+            _ => join(root, links),
+        };
+    }
+}
+
+/// The inputs are: the root; each link, applied to the receiver; then the indices and arguments,
+/// which the links find at the end of the scope.
+fn loan(root: Expr, mut links: Vec<Link>) -> Expr {
+    let position = root.position();
+    let plan =
+        Loan { links: links.len(), iterates: links.last_mut().and_then(Link::call).is_some_and(|call| iterates(call)) };
+    let mut places: Vec<&mut Expr> = Vec::new();
+    for link in &mut links {
+        match &mut link.operand {
+            index if link.indexes => places.push(index),
+            Expr::MethodCall(call, _) => places.extend(&mut call.args),
+            _ => {}
+        }
+    }
+    let offsets = (1..=places.len()).rev();
+    let swap =
+        |(place, offset): (&mut Expr, usize)| std::mem::replace(place, variable(LOAN, offset, place.start_position()));
+    let operands: Vec<Expr> = places.into_iter().zip(offsets).map(swap).collect();
+    let name = match &root {
+        Expr::Variable(parts, ..) => parts.1.clone(),
+        _ => "this".into(),
+    };
+    let steps =
+        links.into_iter().map(|link| join(variable(name.clone(), Lookup::Receiver.index(), position), vec![link]));
+    let custom = CustomExpr {
+        inputs: [root].into_iter().chain(steps).chain(operands).collect(),
+        tokens: [LOAN.into()].into_iter().collect(),
+        state: Dynamic::from(plan),
+        scope_may_be_changed: false,
+        self_terminated: false,
+    };
+    Expr::Custom(Box::new(custom), position)
+}

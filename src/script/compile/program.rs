@@ -1,0 +1,84 @@
+use super::identity::Identities;
+use super::unit::Names;
+use crate::script::source::Sources;
+use foldhash::{HashMap, HashSet};
+use rhai::{Expr, ImmutableString, Module, Position, ScriptFuncDef};
+use std::rc::Rc;
+
+/// Where a top-level variable is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot(pub usize);
+
+/// A top-level statement.
+pub struct Statement {
+    /// Picks its random stream.
+    pub id: u64,
+    pub file: usize,
+    pub code: Expr,
+    /// For a `let` or `const`, where its value goes.
+    pub defines: Option<Slot>,
+    pub constant: bool,
+}
+
+/// A sketch with all that it imports, ready to run.
+#[derive(Default)]
+pub struct Program {
+    pub sources: Sources,
+    pub statements: Vec<Statement>,
+    pub functions: Rc<Module>,
+    /// Each top-level variable, with the name to show for it.
+    pub variables: Vec<(Slot, String)>,
+    pub(super) names: Vec<Names>,
+    pub(super) statements_fingerprint: u64,
+    /// By the name that a function's entry mark carries.
+    pub(super) function_fingerprints: HashMap<ImmutableString, u64>,
+    /// Newest first, with those that only values kept from earlier versions can still point to.
+    pub(super) closures: Vec<Rc<ScriptFuncDef>>,
+    pub(super) statement_identities: Identities,
+    pub(super) closure_identities: Identities,
+    /// The local variable that the call at each position is assigned to.
+    pub(super) assigned_to: HashMap<Position, ImmutableString>,
+    /// Every name that the code gives to a variable, for suggestions.
+    pub variable_names: HashSet<ImmutableString>,
+    pub map_keys: HashSet<ImmutableString>,
+}
+
+impl Program {
+    /// A function that uses `this` is a method, and never a callback.
+    pub fn has_callback(&self, name: &str, arity: usize) -> bool {
+        self.names.first().and_then(|sketch| sketch.function(name, arity)).is_some_and(|function| !function.uses_this)
+    }
+
+    pub fn is_still(&self) -> bool {
+        !self.has_callback("update", 0) && !self.has_callback("draw", 0)
+    }
+
+    /// Whether the set-up would do as `other`'s did, given the functions that it entered there.
+    pub fn sets_up_as(&self, other: &Self, entered: &HashSet<ImmutableString>) -> bool {
+        self.statements_fingerprint == other.statements_fingerprint
+            && self.has_callback("setup", 0) == other.has_callback("setup", 0)
+            && entered.iter().all(|name| self.function_fingerprints.get(name) == other.function_fingerprints.get(name))
+    }
+
+    /// The linked name of the script method that a call at `position` means.
+    pub fn method_at(&self, position: Position, name: &str, arity: usize) -> Option<ImmutableString> {
+        let (file, _) = self.sources.file_and_line(position)?;
+        Some(super::calls::find_method(&self.names, file, name, arity)?.linked.clone())
+    }
+
+    /// The name and number of parameters of each function that the sketch defines.
+    pub fn signatures(&self) -> impl Iterator<Item = (&str, usize)> {
+        let functions = self.names.iter().flat_map(|names| &names.functions);
+        functions.flat_map(|(name, overloads)| overloads.iter().map(|(arity, _)| (name.as_str(), *arity)))
+    }
+
+    /// A name for the `thing` that is made at `position`, for as long as no top-level variable holds it.
+    pub fn label_at(&self, position: Position, thing: &str) -> String {
+        let name = self.assigned_to.get(&position).map_or(thing, ImmutableString::as_str);
+        match self.sources.file_and_line(position) {
+            Some((0, line)) => format!("{name}, line {line}"),
+            Some((file, line)) => format!("{name}, {} line {line}", self.names[file].key),
+            None => name.to_owned(),
+        }
+    }
+}

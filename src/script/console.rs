@@ -1,0 +1,55 @@
+//! Where `print` goes.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The latest lines that a sketch printed. Clones share them.
+#[derive(Clone, Debug, Default)]
+pub struct PrintLog(Arc<Mutex<VecDeque<String>>>);
+
+impl PrintLog {
+    const LINES: usize = 500;
+    const LINE_CHARS: usize = 400;
+
+    /// Oldest first.
+    pub fn lines(&self) -> Vec<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
+    fn push(&self, text: &str) {
+        let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for line in text.split('\n') {
+            if lines.len() == Self::LINES {
+                lines.pop_front();
+            }
+            lines.push_back(line.chars().take(Self::LINE_CHARS).collect());
+        }
+    }
+}
+
+pub struct Console {
+    log: PrintLog,
+    sink: Box<dyn FnMut(&str) + Send>,
+    /// Set while running code whose output may have to be thrown away.
+    pub held: Option<Vec<String>>,
+}
+
+impl Console {
+    pub fn new(log: PrintLog, sink: Box<dyn FnMut(&str) + Send>) -> Self {
+        Self { log, sink, held: None }
+    }
+
+    pub fn print(&mut self, text: &str) {
+        match &mut self.held {
+            Some(held) => held.push(text.to_owned()),
+            None => {
+                self.log.push(text);
+                (self.sink)(text);
+            }
+        }
+    }
+}

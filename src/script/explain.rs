@@ -1,0 +1,199 @@
+//! Puts errors in plain words: each text is the fault, a line break, and the cure.
+
+use super::api::{self, type_name};
+use super::bind::{Role, describe, did_you_mean};
+use super::compile::{Builtins, CLOSURE_PREFIX, FILE_TAG};
+use super::source::Sources;
+use super::{Call, Diagnostic, Interruption, Location, Program};
+use rhai::{EvalAltResult as Error, ParseError, ParseErrorType, Position};
+use std::io;
+use std::path::Path;
+
+const MOST_CALLS: usize = 12;
+
+pub fn unreadable(path: &Path, error: &io::Error, location: Option<Location>) -> Diagnostic {
+    let path = path.display();
+    let text = match error.kind() {
+        io::ErrorKind::NotFound => {
+            format!("there is no file {path}\nCheck its name. An import's path starts from the file that imports it.")
+        }
+        _ => format!("cannot read {path}: {error}\nCheck that it is a text file that you are allowed to open."),
+    };
+    Diagnostic::new(&text, location)
+}
+
+fn starting_lower(text: impl ToString) -> String {
+    let mut text = text.to_string();
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_lowercase();
+    }
+    text
+}
+
+pub fn syntax(ParseError(kind, position): &ParseError, sources: &Sources) -> Diagnostic {
+    let cure = match &**kind {
+        ParseErrorType::MissingToken(token, _) => {
+            format!("Add `{token}` here, or look for a slip just before this point.")
+        }
+        ParseErrorType::UnexpectedEOF => "Finish the last statement, and close any open bracket.".into(),
+        ParseErrorType::Reserved(word) => format!("Rhai keeps `{word}` for itself, so write this another way."),
+        ParseErrorType::AssignmentToConstant(_) => "Declare it with `let` instead of `const`.".into(),
+        ParseErrorType::FnDuplicatedDefinition(..) => "Rename one of the two, or remove it.".into(),
+        ParseErrorType::ExprTooDeep => "Split it into several statements.".into(),
+        _ => "Look for a slip at this point, or just before it.".into(),
+    };
+    Diagnostic::new(&format!("{}\n{cure}", starting_lower(kind)), sources.locate(*position))
+}
+
+pub fn out_of_memory(limit: usize) -> String {
+    format!(
+        "the sketch needs more than {} MiB of memory\nLook for a list, text or mesh that keeps growing here.",
+        limit >> 20
+    )
+}
+
+pub fn interrupted(interruption: Interruption, location: Option<Location>) -> Diagnostic {
+    const CHECK: &str = "Check that the loop or function that starts on this line can come to an end.";
+    let text = match interruption {
+        Interruption::Stopped | Interruption::Saved => format!("this was still running, and was stopped\n{CHECK}"),
+        Interruption::OutOfTime(limit) => format!("this was still running after {} s\n{CHECK}", limit.as_secs_f64()),
+        Interruption::OutOfMemory(limit) => out_of_memory(limit),
+        Interruption::TooDeep => {
+            "this function calls itself too many times over\nGive it a case in which it returns without calling itself."
+                .into()
+        }
+    };
+    Diagnostic::new(&text, location)
+}
+
+pub fn panicked(location: Option<Location>) -> Diagnostic {
+    let text = "Rhai could not go on, in or after the block that starts here\nThis can happen when a closure changes a variable that is in use. Work on a copy of it.";
+    Diagnostic::new(text, location)
+}
+
+pub fn wrong_count(name: &str, takes: usize, given: usize) -> String {
+    let plural = if takes == 1 { "" } else { "s" };
+    format!(
+        "`{name}` takes {takes} argument{plural}, but is given {given}\nGive it one value for each name in its brackets."
+    )
+}
+
+/// A function's name as the sketch wrote it.
+fn written(linked: &str) -> &str {
+    linked.split(FILE_TAG).next().unwrap_or(linked)
+}
+
+/// `near` is used where Rhai gives no position.
+pub fn runtime(mut error: &Error, near: Position, program: &Program, builtins: &Builtins) -> Diagnostic {
+    let mut path: Vec<(&str, Position, usize)> = Vec::new();
+    while let Error::ErrorInFunctionCall(name, _, inner, position) = error {
+        match path.last_mut() {
+            Some((last, from, times)) if last == name && from == position => *times += 1,
+            _ => path.push((name, *position, 1)),
+        }
+        error = inner;
+    }
+    let innermost_call = path.iter().rev().map(|(_, position, _)| *position);
+    let position = [error.position()].into_iter().chain(innermost_call).find(|position| !position.is_none());
+    let location = program.sources.locate(position.unwrap_or(near));
+    let call = |&(name, position, times): &(&str, Position, usize)| Call {
+        function: if name.starts_with(CLOSURE_PREFIX) { "a closure".into() } else { format!("{}()", written(name)) },
+        from: program.sources.locate(position),
+        times,
+    };
+    let calls = path.iter().rev().take(MOST_CALLS).map(call).collect();
+    Diagnostic { calls, ..Diagnostic::new(&describe_error(error, program, builtins), location) }
+}
+
+fn describe_error(error: &Error, program: &Program, builtins: &Builtins) -> String {
+    match error {
+        Error::ErrorRuntime(value, _) if value.is_string() => value.to_string(),
+        Error::ErrorRuntime(value, _) => format!("the sketch threw {}\nCatch it with `try {{ }} catch {{ }}`.", describe(value)),
+        Error::ErrorVariableNotFound(name, _) => {
+            let known = program.variable_names.iter().map(|name| name.as_str()).chain(builtins.variables.keys().copied());
+            let declare = || format!("Make it with `let {name} = ...;`. At the top of the file, every function can use it.");
+            format!("there is no variable called `{name}` here\n{}", did_you_mean(name, known).unwrap_or_else(declare))
+        }
+        Error::ErrorPropertyNotFound(key, _) => {
+            let guess = did_you_mean(key, program.map_keys.iter().map(|key| key.as_str()));
+            format!("this map has no key `{key}`\n{}", guess.unwrap_or_else(|| format!("Give it one where it is made, or test with `\"{key}\" in map`.")))
+        }
+        Error::ErrorFunctionNotFound(signature, _) => missing_function(signature, program, builtins),
+        Error::ErrorDotExpr(text, _) => missing_property(text),
+        Error::ErrorArrayBounds(0, index, _) => format!("there is no item {index}: the list is empty\nAdd items with `push` first."),
+        Error::ErrorArrayBounds(len, index, _) => format!("there is no item {index} in a list of {len}\nIts items are numbered from 0 to {}.", len - 1),
+        Error::ErrorMismatchDataType(wanted, found, _) => {
+            let (wanted, found) = (type_name(wanted), type_name(found));
+            let cure = match (wanted, found) {
+                ("integer", "float") => "Make an integer of it with `.to_int()`.",
+                ("bool", _) => "Compare it with something, as in `x > 0`.",
+                _ => "Print the value to see what it is.",
+            };
+            format!("this must be of type {wanted}, but it is of type {found}\n{cure}")
+        }
+        Error::ErrorAssignmentToConstant(..) | Error::ErrorNonPureMethodCallOnConstant(..) => {
+            "this cannot be changed here\nA `const` never changes, so use `let`. Nor can a list change while `for_each` or `map` goes through it, so use a `for` loop.".into()
+        }
+        Error::ErrorDataRace(..) => "this variable is still in use by the call that led here\nCopy it into a new variable first, and use that.".into(),
+        Error::ErrorArithmetic(text, _) => {
+            format!("{}\nIntegers cannot be divided by 0 or pass 19 digits. Floats, such as `2.0`, can.", starting_lower(text))
+        }
+        Error::ErrorUnboundThis(_) => "`this` has no value here\nCall the function as a method, as in `bird.steer()`.".into(),
+        Error::ErrorFor(_) => "`for` cannot go through this\nGive it a list, or a range such as `0..10`.".into(),
+        Error::ErrorIndexingType(types, _) => {
+            format!("a value of type {} has no items to pick\nUse `[...]` on a list, a map or text.", type_name(types.split(" [").next().unwrap_or(types)))
+        }
+        other => {
+            let (text, place) = (other.to_string(), format!(" ({})", other.position()));
+            starting_lower(text.strip_suffix(&place).unwrap_or(&text))
+        }
+    }
+}
+
+/// `signature` is Rhai's, such as `circle (i64, f64)`.
+fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> String {
+    let (name, types) = signature.split_once(" (").unwrap_or((signature, ")"));
+    let name = written(name);
+    let types = types.strip_suffix(')').unwrap_or(types).split(", ").filter(|name| !name.is_empty());
+    let types: Vec<_> = types.map(type_name).collect();
+    let given = types.join(", ");
+    if !rhai::is_valid_identifier(name) {
+        return format!("`{name}` does not work on {}\nPrint the values to see what they are.", types.join(" and "));
+    }
+    if let Some((_, takes)) = program.signatures().find(|(other, takes)| *other == name && *takes != types.len()) {
+        return wrong_count(name, takes, types.len());
+    }
+    let callable = api::declarations().filter(|declaration| matches!(declaration.role, Role::Function | Role::Method));
+    let forms: Vec<_> = callable.filter(|declaration| declaration.name == name).collect();
+    if let Some(first) = forms.first() {
+        let forms: Vec<_> = forms.iter().map(|form| format!("`{}`", form.signature())).collect();
+        return format!(
+            "`{name}` cannot be called with ({given})\nWrite {}.\nFor example: {}",
+            forms.join(" or "),
+            first.example
+        );
+    }
+    let known =
+        || builtins.functions.iter().map(|(name, _)| name.as_str()).chain(program.signatures().map(|(name, _)| name));
+    if known().any(|known| known == name) {
+        return format!("`{name}` cannot be called with ({given})\nCheck the number of arguments, and their types.");
+    }
+    let define = || format!("Check the spelling, or define it with `fn {name}(...) {{ }}`.");
+    format!("there is no function called `{name}`\n{}", did_you_mean(name, known()).unwrap_or_else(define))
+}
+
+/// Rhai's `text` has the property and then the type in single quotes.
+fn missing_property(text: &str) -> String {
+    let mut quoted = text.split('\'').skip(1).step_by(2);
+    let (Some(name), Some(owner)) = (quoted.next(), quoted.next().map(type_name)) else { return starting_lower(text) };
+    let (role, action) = if text.starts_with("Unknown") { (Role::Getter, "read") } else { (Role::Setter, "set") };
+    let properties = api::declarations()
+        .filter(|declaration| declaration.role == role && declaration.params[0].kind.contains(owner));
+    let names: Vec<_> = properties.map(|declaration| declaration.name).collect();
+    let cure = match did_you_mean(name, names.iter().copied()) {
+        Some(guess) => guess,
+        None if names.is_empty() => "Print the value to see what it is.".into(),
+        None => format!("You can {action}: {}.", names.join(", ")),
+    };
+    format!("cannot {action} `{name}` on a value of type {owner}\n{cure}")
+}

@@ -1,0 +1,123 @@
+//! Sets Rhai up for sketches.
+
+use super::globals::Globals;
+use super::monitor::Monitor;
+use super::{LOAN, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch};
+use crate::geometry::Color;
+use crate::script::api::{self, MeshHandle, Scoped, VboHandle};
+use crate::script::bind::Fault;
+use crate::script::compile::Builtins;
+use crate::script::input::Mouse;
+use crate::script::value::get;
+use crate::script::{Clock, Context};
+use glam::{DVec2, DVec3};
+use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, Expression, Module, OptimizationLevel, Position};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+const MAX_NESTING: usize = 1_000;
+
+/// What Rhai's callbacks share with the runtime.
+pub struct Shared {
+    pub context: Rc<RefCell<Context>>,
+    pub globals: RefCell<Globals>,
+    pub monitor: RefCell<Monitor>,
+    pub receiver: Cell<Dynamic>,
+}
+
+impl Shared {
+    #[inline]
+    fn look_up(&self, lookup: Lookup, name: &str, call_level: usize) -> RhaiResult {
+        match lookup {
+            Lookup::Global(slot) => self.globals.borrow_mut().read(slot, name),
+            Lookup::Receiver => Ok(self.receiver.take()),
+            Lookup::Mark(mark) if self.monitor.borrow_mut().pass(mark, name, call_level) => Ok(Dynamic::UNIT),
+            // No `catch` can stop this error. The monitor keeps the reason and the line.
+            Lookup::Mark(_) => Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into()),
+        }
+    }
+}
+
+pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
+    let mut engine = Engine::new();
+    let builtins = Builtins::new(&engine, &mut shared.context.borrow_mut());
+    engine
+        // Lowering needs the tree as it was written.
+        .set_optimization_level(OptimizationLevel::None)
+        .set_fail_on_invalid_map_property(true)
+        // Rhai's own defaults differ between debug and release builds. The monitor stops recursion first.
+        .set_max_call_levels(MAX_CALL_DEPTH + 50)
+        .set_max_expr_depths(MAX_NESTING, MAX_NESTING)
+        // Code made at run time would bypass lowering.
+        .disable_symbol("eval");
+
+    let mut module = Module::new();
+    api::declarations().for_each(|declaration| declaration.register(&mut module, &shared.context));
+    engine.register_global_module(module.into());
+    for (rust_name, name) in api::types() {
+        engine.register_type_with_name_raw(rust_name, name);
+    }
+    register_printing(&mut engine, &shared.context);
+    dispatch::register(&mut engine, &shared.context, shared.monitor.borrow().budget);
+
+    let [for_lookups, for_loans, for_blocks] = [(); 3].map(|()| shared.clone());
+    engine.on_var(move |name, index, context| match Lookup::from_index(index) {
+        None => Ok(None),
+        Some(lookup) => for_lookups.look_up(lookup, name, context.call_level()).map(Some),
+    });
+    engine
+        .register_custom_syntax_handler(LOAN, false, move |context, inputs, plan| {
+            plan.clone_cast::<Loan>().run(context, inputs, &for_loans.receiver)
+        })
+        .expect("a handler alone is always accepted");
+    engine
+        .register_custom_syntax(["with", "$expr$", "$block$"], false, move |context, inputs| {
+            with_block(context, inputs, &for_blocks.context)
+        })
+        .expect("`with` is reserved, so it is free for custom syntax");
+    (engine, builtins)
+}
+
+/// Every way out of the block, `return` and `break` included, comes back through here.
+fn with_block(script: &mut EvalContext, inputs: &[Expression], context: &RefCell<Context>) -> RhaiResult {
+    let subject = script.eval_expression_tree(&inputs[0])?;
+    let Some(scoped) = get::<Scoped>(&subject) else {
+        let Fault(wrong) = Fault::expected("`transform()` or `style(...)` after `with`", &subject);
+        let message = format!("{wrong}\nFor example: with transform() {{ rotate(1); }}");
+        return Err(EvalAltResult::ErrorRuntime(message.into(), inputs[0].position()).into());
+    };
+    let canvas = || std::cell::RefMut::map(context.borrow_mut(), |context| &mut context.canvas);
+    match scoped {
+        Scoped::Transform => {
+            let saved = canvas().transform;
+            let result = script.eval_expression_tree(&inputs[1]);
+            canvas().transform = saved;
+            result
+        }
+        Scoped::Style(changes) => {
+            let saved = canvas().settings.style;
+            canvas().settings.style = changes.applied_to(saved);
+            let result = script.eval_expression_tree(&inputs[1]);
+            canvas().settings.style = saved;
+            result
+        }
+    }
+}
+
+fn register_printing(engine: &mut Engine, context: &Rc<RefCell<Context>>) {
+    fn printable<T: Clone + 'static>(engine: &mut Engine, text: fn(&mut T) -> String) {
+        // Rhai's `print` and `debug` fall back on these two.
+        engine.register_fn("to_string", text).register_fn("to_debug", text);
+    }
+    printable(engine, |Color(c): &mut Color| format!("Color({}, {}, {}, {})", c.x, c.y, c.z, c.w));
+    printable(engine, |v: &mut DVec2| format!("vec2({}, {})", v.x, v.y));
+    printable(engine, |v: &mut DVec3| format!("vec3({}, {}, {})", v.x, v.y, v.z));
+    printable(engine, |MeshHandle(mesh): &mut MeshHandle| mesh.to_string());
+    printable(engine, |VboHandle(vbo): &mut VboHandle| vbo.to_string());
+    printable(engine, |clock: &mut Clock| format!("clock(frame {}, time {})", clock.frame, clock.time));
+    printable(engine, |mouse: &mut Mouse| format!("mouse({}, {})", mouse.position.x, mouse.position.y));
+
+    let (for_print, for_debug) = (context.clone(), context.clone());
+    engine.on_print(move |text| for_print.borrow_mut().console.print(text));
+    engine.on_debug(move |text, _, _| for_debug.borrow_mut().console.print(text));
+}

@@ -1,0 +1,93 @@
+//! The top-level variables, and the snapshot that can undo a frame's changes to them.
+
+use super::RhaiResult;
+use crate::canvas::SavedDrawable;
+use crate::script::Slot;
+use crate::script::value::{drawable, visit};
+use foldhash::HashSet;
+use rhai::{Dynamic, EvalAltResult, Position};
+
+/// A shared value for each slot whose `let` has run. A clone shares the values.
+#[derive(Clone, Default)]
+pub struct Cells(Vec<Option<Dynamic>>);
+
+impl Cells {
+    pub fn get(&self, slot: Slot) -> Option<&Dynamic> {
+        self.0.get(slot.0)?.as_ref()
+    }
+
+    pub fn set(&mut self, slot: Slot, value: Dynamic) {
+        if self.0.len() <= slot.0 {
+            self.0.resize(slot.0 + 1, None);
+        }
+        self.0[slot.0] = Some(value.into_shared());
+    }
+}
+
+enum Saved {
+    Cell { cell: Dynamic, content: Dynamic },
+    Drawable(SavedDrawable),
+}
+
+/// Each variable is saved when it is first used, so large ones that a frame ignores cost nothing.
+#[derive(Default)]
+struct Snapshot {
+    slots: HashSet<Slot>,
+    saved: Vec<Saved>,
+}
+
+#[derive(Default)]
+pub struct Globals {
+    pub cells: Cells,
+    snapshot: Option<Snapshot>,
+}
+
+impl Globals {
+    #[inline]
+    pub fn read(&mut self, slot: Slot, name: &str) -> RhaiResult {
+        let Some(cell) = self.cells.get(slot) else {
+            return Err(format!(
+                "`{name}` is used before its `let` has run\nMove `let {name} = ...` further up the file."
+            )
+            .into());
+        };
+        if cell.is_locked() {
+            return Err(EvalAltResult::ErrorDataRace(name.to_owned(), Position::NONE).into());
+        }
+        let mut cell = cell.clone();
+        if let Some(snapshot) = &mut self.snapshot
+            && snapshot.slots.insert(slot)
+        {
+            visit(&mut cell, &mut |part| {
+                if !part.is_shared() {
+                    snapshot.saved.extend(drawable(part).map(|drawable| Saved::Drawable(drawable.save())));
+                } else if !part.is_read_only() {
+                    snapshot.saved.push(Saved::Cell { cell: part.clone(), content: part.flatten_clone() });
+                }
+            });
+        }
+        Ok(cell)
+    }
+
+    pub fn take_snapshot(&mut self) {
+        self.snapshot = Some(Snapshot::default());
+    }
+
+    pub fn drop_snapshot(&mut self) {
+        self.snapshot = None;
+    }
+
+    pub fn restore_snapshot(&mut self) {
+        // Backwards, so that the earliest copy of anything that was saved twice wins.
+        for saved in self.snapshot.take().into_iter().flat_map(|snapshot| snapshot.saved).rev() {
+            match saved {
+                Saved::Drawable(drawable) => drawable.restore(),
+                Saved::Cell { mut cell, content } => {
+                    if let Some(mut current) = cell.write_lock::<Dynamic>() {
+                        *current = content;
+                    }
+                }
+            }
+        }
+    }
+}

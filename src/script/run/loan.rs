@@ -1,0 +1,171 @@
+//! Calls a method on part of a top-level variable while leaving the variable free to be used.
+//!
+//! For `birds[i].steer()`, the bird is made a shared value where it lies, and `steer` gets that as
+//! `this`. So `this` and `birds[i]` are one and the same, and nothing is copied or locked.
+
+use super::RhaiResult;
+use crate::script::value::content_digest;
+use rhai::{BinaryExpr, Dynamic, EvalContext, Expr, Expression, OpAssignment, Stmt, StmtBlock};
+use std::cell::Cell;
+
+/// The key of the custom syntax, which only lowering can write.
+pub const LOAN: &str = "$loan";
+
+#[derive(Clone, Copy)]
+pub struct Loan {
+    /// The last is the method call.
+    pub links: usize,
+    /// Whether it is one of Rhai's methods that call a function for each item.
+    pub iterates: bool,
+}
+
+struct Lender<'a> {
+    receiver: &'a Cell<Dynamic>,
+    iterates: bool,
+}
+
+impl Loan {
+    pub fn run(self, context: &mut EvalContext, inputs: &[Expression], receiver: &Cell<Dynamic>) -> RhaiResult {
+        let (links, operands) = inputs[1..].split_at(self.links);
+        let values = operands.iter().map(|operand| Ok(context.eval_expression_tree(operand)?.flatten()));
+        let values = values.collect::<RhaiResult<Vec<_>>>()?;
+        let lender = Lender {
+            receiver,
+            iterates: self.iterates && values.iter().any(|value| value.is_fnptr() || value.is_string()),
+        };
+
+        let shared_this = matches!(*inputs[0], Expr::ThisPtr(_)) && context.this_ptr_mut().is_some_and(share);
+        let root = context.eval_expression_tree(&inputs[0])?;
+        let scope_len = context.scope().len();
+        for value in values {
+            context.scope_mut().push_dynamic(LOAN, value);
+        }
+        let result = lender.follow(context, root, links);
+        context.scope_mut().rewind(scope_len);
+        if let Some(this) = context.this_ptr_mut().filter(|_| shared_this) {
+            *this = this.take().flatten();
+        }
+        result
+    }
+}
+
+/// Returns whether it was not shared already.
+fn share(value: &mut Dynamic) -> bool {
+    let plain = !value.is_shared();
+    *value = value.take().into_shared();
+    plain
+}
+
+fn address(cell: &Dynamic) -> Option<*const Dynamic> {
+    cell.read_lock::<Dynamic>().filter(|_| cell.is_shared()).map(|content| std::ptr::from_ref(&*content))
+}
+
+/// Runs `f` on the item of a list or map that `key` picks, if there is one.
+fn with_item<T>(container: &mut Dynamic, key: &Dynamic, f: impl FnOnce(&mut Dynamic) -> T) -> Option<T> {
+    if let Ok(index) = key.as_int() {
+        let mut list = container.as_array_mut().ok()?;
+        let index = if index < 0 { index + list.len() as i64 } else { index };
+        return list.get_mut(usize::try_from(index).ok()?).map(f);
+    }
+    container.as_map_mut().ok()?.get_mut(key.as_immutable_string_ref().ok()?.as_str()).map(f)
+}
+
+/// Makes the lent item plain again, wherever in its container the method has moved it to.
+fn take_back(container: &mut Dynamic, key: &Dynamic, lent: Dynamic) {
+    let lent_address = address(&lent);
+    drop(lent);
+    let mut settle = |item: &mut Dynamic| {
+        let found = item.is_shared() && address(item) == lent_address;
+        if found {
+            *item = item.take().flatten();
+        }
+        found
+    };
+    if with_item(container, key, &mut settle) == Some(true) {
+        return;
+    }
+    if let Ok(mut list) = container.as_array_mut() {
+        return list.iter_mut().for_each(|item| _ = settle(item));
+    }
+    if let Ok(mut map) = container.as_map_mut() {
+        map.values_mut().for_each(|item| _ = settle(item));
+    }
+}
+
+impl Lender<'_> {
+    fn apply(&self, context: &mut EvalContext, receiver: &Dynamic, code: &Expr) -> RhaiResult {
+        self.receiver.set(receiver.clone());
+        context.eval_expression_tree(&code.into())
+    }
+
+    /// `cell` is shared.
+    fn follow(&self, context: &mut EvalContext, mut cell: Dynamic, links: &[Expression]) -> RhaiResult {
+        let (link, rest) = (&*links[0], &links[1..]);
+        let key = match link {
+            Expr::Index(pair, ..) => context.eval_expression_tree(&(&pair.rhs).into())?,
+            Expr::Dot(pair, ..) if let Expr::Property(property, _) = &pair.rhs => property.2.clone().into(),
+            _ => return self.call(context, cell, link),
+        };
+        let Some((newly_shared, item)) = with_item(&mut cell, &key, |item| (share(item), item.clone())) else {
+            return self.follow_getter(context, &cell, link, rest);
+        };
+        let result = self.follow(context, item.clone(), rest);
+        if newly_shared {
+            take_back(&mut cell, &key, item);
+        }
+        result
+    }
+
+    /// A link through something that is not a list or a map gives a copy, which is assigned back
+    /// if the method changed it. A missing item comes this way too, for Rhai's own error.
+    fn follow_getter(&self, context: &mut EvalContext, cell: &Dynamic, link: &Expr, rest: &[Expression]) -> RhaiResult {
+        let mut copy = self.apply(context, cell, link)?.flatten().into_shared();
+        let before = content_digest(&mut copy);
+        let result = self.follow(context, copy.clone(), rest)?;
+        if content_digest(&mut copy) != before {
+            let position = link.position();
+            let sides =
+                BinaryExpr { lhs: link.clone(), rhs: Expr::DynamicConstant(Box::new(copy.flatten()), position) };
+            let assign = Stmt::Assignment(Box::new((OpAssignment::new_assignment(position), sides)));
+            drop(self.apply(context, cell, &Expr::Stmt(Box::new(StmtBlock::new([assign], position, position))))?);
+        }
+        Ok(result)
+    }
+
+    fn call(&self, context: &mut EvalContext, mut cell: Dynamic, call: &Expr) -> RhaiResult {
+        if cell.is_fnptr() {
+            return self.apply(context, &cell.flatten_clone().into_shared(), call);
+        }
+        let holds_closures = || cell.as_map_ref().is_ok_and(|map| map.values().any(Dynamic::is_fnptr));
+        if !self.iterates || !(cell.is_array() || cell.is_map()) || holds_closures() {
+            return self.apply(context, &cell, call);
+        }
+        // `birds.map(...)` does lock its list. It works on one that nothing else can reach, while
+        // the variable shows the list as it was and refuses changes, which would be lost.
+        let mut working = cell.flatten_clone().into_shared();
+        if cell.is_read_only() {
+            let result = self.apply(context, &working, call)?;
+            if content_digest(&mut working) != content_digest(&mut cell) {
+                let name = variable_name(call);
+                return Err(rhai::EvalAltResult::ErrorAssignmentToConstant(name, call.start_position()).into());
+            }
+            return Ok(result);
+        }
+        let set = |cell: &mut Dynamic, change: &mut dyn FnMut(Dynamic) -> Dynamic| {
+            if let Some(mut content) = cell.write_lock::<Dynamic>() {
+                *content = change(content.take());
+            }
+        };
+        set(&mut cell, &mut Dynamic::into_read_only);
+        let result = self.apply(context, &working, call);
+        set(&mut cell, &mut |_| working.take().flatten());
+        result
+    }
+}
+
+fn variable_name(link: &Expr) -> String {
+    match link {
+        Expr::Dot(pair, ..) if let Expr::Variable(parts, ..) = &pair.lhs => parts.1.to_string(),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,20 @@
+//! Runs a compiled program on Rhai's interpreter.
+
+mod dispatch;
+mod engine;
+mod globals;
+mod loan;
+mod lookup;
+mod monitor;
+mod runtime;
+
+pub use dispatch::{EITHER_METHOD, SIZE_CHECKED};
+pub use globals::Cells;
+pub use loan::{LOAN, Loan};
+pub use lookup::{Lookup, Mark};
+pub use monitor::{Budget, Control, Interruption};
+pub use runtime::{Failure, Runtime};
+
+type RhaiResult<T = rhai::Dynamic> = Result<T, Box<rhai::EvalAltResult>>;
+
+const MAX_CALL_DEPTH: usize = 2_000;

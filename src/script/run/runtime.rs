@@ -1,0 +1,147 @@
+use super::engine::{self, Shared};
+use super::globals::Globals;
+use super::monitor::Monitor;
+use super::{Budget, Cells, Control, Interruption, RhaiResult};
+use crate::digest::digest;
+use crate::script::compile::Compiler;
+use crate::script::{Context, Diagnostic, Event, Files, Program, explain};
+use foldhash::HashSet;
+use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, ImmutableString, Scope};
+use std::cell::{RefCell, RefMut};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Why a set-up or a frame did not finish.
+#[derive(Debug)]
+pub struct Failure {
+    pub diagnostic: Diagnostic,
+    pub interruption: Option<Interruption>,
+}
+
+pub struct Runtime {
+    engine: Engine,
+    compiler: Compiler,
+    shared: Rc<Shared>,
+    /// Rhai's record of which function each call resolves to. It holds for one program.
+    caches: Caches,
+}
+
+impl Runtime {
+    pub fn new(context: Context, control: Arc<Control>, budget: Budget) -> Self {
+        let shared = Rc::new(Shared {
+            context: Rc::new(RefCell::new(context)),
+            globals: RefCell::default(),
+            monitor: RefCell::new(Monitor::new(control, budget)),
+            receiver: Default::default(),
+        });
+        let (engine, builtins) = engine::build(&shared);
+        Self { engine, compiler: Compiler::new(builtins), shared, caches: Caches::new() }
+    }
+
+    pub fn context(&self) -> RefMut<'_, Context> {
+        self.shared.context.borrow_mut()
+    }
+
+    pub fn globals(&self) -> RefMut<'_, Globals> {
+        self.shared.globals.borrow_mut()
+    }
+
+    pub fn compile(&mut self, files: &mut dyn Files, path: &Path, previous: &Program) -> Result<Program, Diagnostic> {
+        self.compiler.compile(&self.engine, files, path, previous)
+    }
+
+    pub fn install(&mut self, program: &Rc<Program>, cells: Cells) {
+        self.context().program = program.clone();
+        self.globals().cells = cells;
+        self.caches = Caches::new();
+    }
+
+    /// Runs the top level and `setup`, and returns the functions that they entered.
+    pub fn set_up(&mut self) -> Result<HashSet<ImmutableString>, Failure> {
+        self.context().in_set_up = true;
+        self.shared.monitor.borrow_mut().entered = Some(HashSet::default());
+        let result = self.run(|script, shared, program| {
+            let mut returned_from = Vec::new();
+            for statement in &program.statements {
+                if returned_from.contains(&statement.file) {
+                    continue;
+                }
+                shared.context.borrow_mut().random.start_stream(statement.id);
+                match script.eval_expression_tree(&(&statement.code).into()) {
+                    Ok(value) => {
+                        if let Some(slot) = statement.defines {
+                            let value =
+                                if statement.constant { value.flatten().into_read_only() } else { value.flatten() };
+                            shared.globals.borrow_mut().cells.set(slot, value);
+                        }
+                    }
+                    Err(error) if matches!(*error, EvalAltResult::Return(..)) => returned_from.push(statement.file),
+                    Err(error) => return Err(error),
+                }
+            }
+            shared.context.borrow_mut().random.start_stream(digest("setup"));
+            callback(script, program, "setup", None)
+        });
+        self.context().in_set_up = false;
+        let entered = self.shared.monitor.borrow_mut().entered.take();
+        result.map(|()| entered.unwrap_or_default())
+    }
+
+    /// Calls `resized` if asked to, the callbacks for `events`, then `update` and `draw`.
+    pub fn frame(&mut self, resized: bool, events: &[Event]) -> Result<(), Failure> {
+        let mut events = events.iter();
+        let result = self.run(|script, shared, program| {
+            if resized {
+                callback(script, program, "resized", None)?;
+            }
+            for event in &mut events {
+                let wanted = shared.context.borrow_mut().input.apply(*event);
+                if let Some((name, argument)) = wanted {
+                    callback(script, program, name, argument)?;
+                }
+            }
+            callback(script, program, "update", None)?;
+            callback(script, program, "draw", None)
+        });
+        // After an error, a key that was let go must still not stay down.
+        events.for_each(|event| drop(self.context().input.apply(*event)));
+        result
+    }
+
+    fn run(&mut self, body: impl FnOnce(&mut EvalContext, &Shared, &Program) -> RhaiResult<()>) -> Result<(), Failure> {
+        let program = self.context().program.clone();
+        self.shared.monitor.borrow_mut().start(program.clone());
+        let mut global = self.engine.new_global_runtime_state();
+        global.lib.push(program.functions.clone());
+        let mut scope = Scope::new();
+        let mut script = EvalContext::new(&self.engine, &mut global, &mut self.caches, &mut scope, None);
+        // Rhai panics on some uses of a value that is locked, and no sketch may take its host down.
+        let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut script, &self.shared, &program)));
+
+        let mut monitor = self.shared.monitor.borrow_mut();
+        monitor.finish();
+        let near = monitor.culprit().position();
+        let diagnostic = match (outcome, monitor.interruption) {
+            (_, Some(interruption)) => explain::interrupted(interruption, program.sources.locate(near)),
+            (Ok(Ok(())), _) => return Ok(()),
+            (Ok(Err(error)), _) if matches!(*error, EvalAltResult::Exit(..)) => return Ok(()),
+            (Ok(Err(error)), _) => explain::runtime(&error, near, &program, &self.compiler.builtins),
+            (Err(_), _) => {
+                self.caches = Caches::new();
+                explain::panicked(program.sources.locate(near))
+            }
+        };
+        Err(Failure { diagnostic, interruption: monitor.interruption })
+    }
+}
+
+/// Calls the function if the sketch has it, with the argument if it takes one.
+fn callback(script: &mut EvalContext, program: &Program, name: &str, argument: Option<Dynamic>) -> RhaiResult<()> {
+    let mut argument = argument.filter(|_| program.has_callback(name, 1));
+    if argument.is_some() || program.has_callback(name, 0) {
+        drop(script.call_fn_raw(name, false, false, argument.as_mut().as_mut_slice())?);
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! A sketch's files: finding them, reading them, and mapping positions back to them.
+
+use super::{Diagnostic, Location};
+use rhai::Position;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Rhai counts lines in 16 bits.
+const MAX_LINES: usize = 65_000;
+
+/// Where a compile gets its bytes, so that the watcher can hand over only finished saves.
+pub trait Files {
+    fn read(&mut self, path: &Path) -> io::Result<Arc<[u8]>>;
+}
+
+/// `path` itself if it exists; otherwise with each name in the letter case of the one that does.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        real.push(part);
+        let Component::Normal(name) = part else { continue };
+        if real.symlink_metadata().is_ok() {
+            continue;
+        }
+        real.pop();
+        let folded = name.to_string_lossy().to_lowercase();
+        let siblings = Path::new(".").join(&real).read_dir()?.flatten().map(|entry| entry.file_name());
+        let matches: Vec<_> = siblings.filter(|other| other.to_string_lossy().to_lowercase() == folded).collect();
+        match matches.as_slice() {
+            [] => return Err(io::ErrorKind::NotFound.into()),
+            [only] => real.push(only),
+            [one, other, ..] => {
+                return Err(io::Error::other(format!("{one:?} and {other:?} differ only in letter case")));
+            }
+        }
+    }
+    Ok(real)
+}
+
+pub fn read_file(path: &Path) -> io::Result<Arc<[u8]>> {
+    let path = real_path(path)?;
+    let metadata = path.metadata()?;
+    // Opening a pipe or a device could block for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(std::fs::read(path)?.into())
+}
+
+#[derive(Debug)]
+struct File {
+    path: PathBuf,
+    text: String,
+    lines_before: usize,
+}
+
+/// The files' lines are numbered as one run, so a position alone says which file it is in.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<File>,
+    lines: usize,
+}
+
+impl Sources {
+    /// Returns the text for Rhai to parse, moved down to its own lines.
+    pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<String, Diagnostic> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let lines_before = self.lines;
+        self.lines += text.split('\n').count();
+        if self.lines > MAX_LINES {
+            let message =
+                format!("{} takes the sketch past {MAX_LINES} lines\nShorten it, or what it imports.", path.display());
+            return Err(Diagnostic::new(&message, None));
+        }
+        if malformed {
+            let found = (1..).zip(text.lines()).find_map(|(line, text)| {
+                let column = text.chars().position(|c| c == char::REPLACEMENT_CHARACTER)? + 1;
+                Some(Location { file: path.to_owned(), line, column, text: text.to_owned() })
+            });
+            return Err(Diagnostic::new(
+                "this file is not saved as UTF-8\nIn your editor's Save As, choose the encoding UTF-8.",
+                found,
+            ));
+        }
+        let shifted = "\n".repeat(lines_before) + text.as_str();
+        self.files.push(File { path: path.to_owned(), text, lines_before });
+        Ok(shifted)
+    }
+
+    /// The number of the file, in the order added, and the line within it.
+    pub fn file_and_line(&self, position: Position) -> Option<(usize, usize)> {
+        let line = position.line()?;
+        let file = self.files.iter().rposition(|file| file.lines_before < line)?;
+        Some((file, line - self.files[file].lines_before))
+    }
+
+    /// A position with no column stands for the start of the line's code.
+    pub fn locate(&self, position: Position) -> Option<Location> {
+        let (file, line) = self.file_and_line(position)?;
+        let file = &self.files[file];
+        let text = file.text.lines().nth(line - 1).unwrap_or_default();
+        let column = position.position().unwrap_or_else(|| text.chars().take_while(|c| c.is_whitespace()).count() + 1);
+        Some(Location { file: file.path.clone(), line, column, text: text.to_owned() })
+    }
+}

@@ -1,0 +1,130 @@
+//! Looking inside script values: what they hold, and whether two are alike.
+
+use super::Clock;
+use super::api::{MeshHandle, VboHandle};
+use super::input::Mouse;
+use crate::canvas::Drawable;
+use crate::digest::Digest;
+use crate::geometry::Color;
+use glam::{DVec2, DVec3};
+use rhai::{Dynamic, FnPtr};
+use std::hash::{Hash, Hasher};
+use std::ops::{Range, RangeInclusive};
+
+pub fn get<T: Clone + 'static>(value: &Dynamic) -> Option<T> {
+    value.read_lock::<T>().map(|found| found.clone())
+}
+
+pub fn drawable(value: &Dynamic) -> Option<Drawable> {
+    get::<MeshHandle>(value).map(|mesh| mesh.0).or_else(|| get::<VboHandle>(value).map(|vbo| vbo.0))
+}
+
+pub fn set_drawable(value: &mut Dynamic, drawable: Drawable) {
+    if let Some(mut mesh) = value.write_lock::<MeshHandle>() {
+        mesh.0 = drawable;
+        return;
+    }
+    if let Some(mut vbo) = value.write_lock::<VboHandle>() {
+        vbo.0 = drawable;
+    }
+}
+
+/// Calls `visitor` on a value and then on all within it, closures' captured variables included.
+/// A shared value is visited as the cell and then as its content.
+pub fn visit(value: &mut Dynamic, visitor: &mut impl FnMut(&mut Dynamic)) {
+    if value.is_shared() {
+        // A cell that is already locked is one that this walk is inside: the value holds itself.
+        if value.write_lock::<Dynamic>().is_some() {
+            visitor(value);
+        }
+        if let Some(mut content) = value.write_lock::<Dynamic>() {
+            visit(&mut content, visitor);
+        }
+        return;
+    }
+    visitor(value);
+    if let Ok(mut list) = value.as_array_mut() {
+        return list.iter_mut().for_each(|item| visit(item, visitor));
+    }
+    if let Ok(mut map) = value.as_map_mut() {
+        return map.values_mut().for_each(|item| visit(item, visitor));
+    }
+    if let Some(mut closure) = value.write_lock::<FnPtr>() {
+        closure.iter_curry_mut().for_each(|item| visit(item, visitor));
+    }
+}
+
+/// Equal for values with the same content; `None` if it holds something that cannot be compared.
+///
+/// A closure's name stands for it whatever its code, and every timestamp is like every other.
+pub fn content_digest(value: &mut Dynamic) -> Option<u64> {
+    let mut hasher = Digest::new();
+    let mut comparable = true;
+    visit(value, &mut |part| comparable &= part.is_shared() || hash_surface(part, &mut hasher));
+    comparable.then(|| hasher.finish())
+}
+
+fn hash_surface(value: &Dynamic, hasher: &mut Digest) -> bool {
+    let mut floats = |tag: u8, floats: &[f64]| (tag, bytemuck::cast_slice::<f64, u8>(floats)).hash(hasher);
+    if let Ok(float) = value.as_float() {
+        floats(b'f', &[float]);
+    } else if let Ok(list) = value.as_array_ref() {
+        (b'[', list.len()).hash(hasher);
+    } else if let Ok(map) = value.as_map_ref() {
+        (b'{', map.len()).hash(hasher);
+        map.keys().for_each(|key| key.hash(hasher));
+    } else if let Some(closure) = value.read_lock::<FnPtr>() {
+        (b'|', closure.fn_name(), closure.curry().len()).hash(hasher);
+    } else if value.is_timestamp() {
+        b't'.hash(hasher);
+    } else if !value.is_variant() || value.is::<Range<i64>>() || value.is::<RangeInclusive<i64>>() {
+        value.hash(hasher);
+    } else if let Some(color) = get::<Color>(value) {
+        floats(b'c', &color.0.to_array());
+    } else if let Some(vector) = get::<DVec2>(value) {
+        floats(b'v', &vector.to_array());
+    } else if let Some(vector) = get::<DVec3>(value) {
+        floats(b'v', &vector.to_array());
+    } else if let Some(clock) = get::<Clock>(value) {
+        floats(b'k', &[clock.time]);
+    } else if let Some(mouse) = get::<Mouse>(value) {
+        floats(b'p', &mouse.position.to_array());
+    } else if let Some(drawable) = drawable(value) {
+        (b'm', drawable.kind(), &*drawable.mesh()).hash(hasher);
+    } else {
+        return false;
+    }
+    true
+}
+
+/// Names each mesh in `value` after the way to it from `path`, such as `scene.ribbons[2]`.
+pub fn name_meshes(value: &Dynamic, path: &str) {
+    const DEEPEST: usize = 4;
+    /// A long list whose first items hold no mesh is taken to hold none.
+    const SAMPLE: usize = 16;
+
+    fn descend(value: &Dynamic, path: &dyn Fn() -> String, depth: usize) -> bool {
+        let mut found = false;
+        if let Some(drawable) = drawable(value) {
+            drawable.rename(&path());
+            found = true;
+        } else if depth < DEEPEST
+            && let Ok(list) = value.as_array_ref()
+        {
+            for (index, item) in list.iter().enumerate() {
+                found |= descend(item, &|| format!("{}[{index}]", path()), depth + 1);
+                if !found && index == SAMPLE {
+                    break;
+                }
+            }
+        } else if depth < DEEPEST
+            && let Ok(map) = value.as_map_ref()
+        {
+            for (key, item) in map.iter() {
+                found |= descend(item, &|| format!("{}.{key}", path()), depth + 1);
+            }
+        }
+        found
+    }
+    descend(value, &|| path.to_owned(), 0);
+}

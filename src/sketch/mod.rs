@@ -1,0 +1,259 @@
+//! [`Sketch`], which ties a live session to a renderer.
+
+mod driver;
+mod options;
+
+pub use options::Options;
+
+use crate::canvas::{Traffic, Viewport};
+use crate::gpu::{Gpu, GpuError, Renderer, Wireframe, Work};
+use crate::live::{Request, Setup, State, Status, Update, Wake};
+use crate::script::{Console, Control, Event, Location, PrintLog};
+use driver::{Crashed, Driver};
+use foldhash::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+/// A failure of the host. A fault in the sketch is not one: it is in [`Status::error`].
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error(
+        "the thread that runs the script has ended\nThis is a fault in kiln-live. Please report it, with the sketch."
+    )]
+    ScriptThread,
+}
+
+/// The cost of the latest frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stats {
+    /// Goes up with each frame, restarts included.
+    pub serial: u64,
+    /// Running the callbacks, and recording what they draw.
+    pub script: Duration,
+    /// Turning that into GPU commands, and submitting them.
+    pub encode: Duration,
+    /// For the latest frame that the GPU has finished. `None` on a device without timestamps.
+    pub gpu: Option<Duration>,
+    pub work: Work,
+    /// Everything sent since the sketch was opened.
+    pub total_sent: Traffic,
+}
+
+/// A running sketch and its picture.
+pub struct Sketch {
+    driver: Driver,
+    renderer: Renderer,
+    control: Arc<Control>,
+    /// What has come in since the last request.
+    pending: Request,
+    viewport: Option<Viewport>,
+    paused: bool,
+    status: Status,
+    stats: Stats,
+    printed: PrintLog,
+    wireframe_of_all: Wireframe,
+    wireframe_by_name: HashMap<String, Wireframe>,
+}
+
+impl Sketch {
+    /// The script runs inside [`Sketch::frame`], starting with the first call.
+    pub fn open(path: impl Into<PathBuf>, gpu: &Gpu, options: Options) -> Self {
+        Self::new(path.into(), gpu, options, Arc::new(|| {}), Driver::inline)
+    }
+
+    /// The script runs on a thread of its own, so that it can never hold the caller up.
+    /// `wake` is called from other threads when [`Sketch::collect`] has something to do.
+    pub fn spawn(
+        path: impl Into<PathBuf>,
+        gpu: &Gpu,
+        options: Options,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        let wake: Wake = Arc::new(wake);
+        Self::new(path.into(), gpu, options, wake.clone(), |setup| Driver::threaded(setup, wake))
+    }
+
+    fn new(path: PathBuf, gpu: &Gpu, options: Options, wake: Wake, driver: impl FnOnce(Setup) -> Driver) -> Self {
+        let (control, printed) = (Arc::<Control>::default(), PrintLog::default());
+        let setup = Setup {
+            path,
+            limits: gpu.limits(),
+            seed: options.seed,
+            fps: options.fps,
+            budget: options.budget,
+            console: Console::new(printed.clone(), options.on_print),
+            control: control.clone(),
+            on_save: options.watch.then_some(wake),
+        };
+        Self {
+            driver: driver(setup),
+            renderer: Renderer::new(gpu),
+            control,
+            pending: Request::default(),
+            viewport: None,
+            paused: false,
+            status: Status::default(),
+            stats: Stats::default(),
+            printed,
+            wireframe_of_all: Wireframe::Off,
+            wireframe_by_name: HashMap::default(),
+        }
+    }
+
+    /// Takes in any save and runs the next frame. Returns whether there is news to show.
+    ///
+    /// A spawned sketch shows the frame that it has finished, if any, and starts on the next.
+    pub fn frame(&mut self) -> Result<bool, Error> {
+        self.exchange(true)
+    }
+
+    /// As [`Sketch::frame`], but only a save or a restart runs a new frame.
+    pub fn collect(&mut self) -> Result<bool, Error> {
+        self.exchange(false)
+    }
+
+    fn exchange(&mut self, due: bool) -> Result<bool, Error> {
+        // The script is set going before the finished frame is encoded, so that the two overlap.
+        let finished = self.take_update()?;
+        let saved = self.control.saved.load(Relaxed) || self.pending.reload || self.pending.restart;
+        if !self.driver.is_busy() && (saved || (due && self.wants_frame())) {
+            let pending = std::mem::take(&mut self.pending);
+            self.driver.ask(Request { viewport: self.viewport, run: pending.run || !self.paused, ..pending });
+        }
+        let finished = if finished.is_some() { finished } else { self.take_update()? };
+        let Some(Update { frames, script_time, .. }) = finished else { return Ok(false) };
+
+        let (began, mut work) = (Instant::now(), Work::default());
+        for frame in frames {
+            self.renderer.play(frame, &mut work);
+        }
+        self.stats.total_sent += work.sent;
+        if let Some(script) = script_time.filter(|_| self.status.state != State::Still || work.draw_calls > 0) {
+            let serial = self.stats.serial + 1;
+            self.stats =
+                Stats { serial, script, encode: began.elapsed(), gpu: self.renderer.gpu_time(), work, ..self.stats };
+        }
+        self.renderer.keep_pace()?;
+        Ok(true)
+    }
+
+    fn take_update(&mut self) -> Result<Option<Update>, Error> {
+        let mut update = self.driver.take().map_err(|Crashed| Error::ScriptThread)?;
+        if let Some(update) = &mut update {
+            self.status = std::mem::take(&mut update.status);
+        }
+        Ok(update)
+    }
+
+    /// Whether [`Sketch::frame`] has anything to run. While it has not, a host can sleep.
+    pub fn wants_frame(&self) -> bool {
+        let moving = self.status.state == State::Running && !self.paused;
+        let asked = self.pending.run || self.pending.viewport.is_some() || !self.pending.events.is_empty();
+        moving || asked || self.status.state == State::Starting
+    }
+
+    /// Whether a spawned sketch is in the middle of a frame.
+    pub fn is_busy(&self) -> bool {
+        self.driver.is_busy()
+    }
+
+    /// The sketch sees it at the start of its next frame.
+    pub fn send(&mut self, event: Event) {
+        let events = &mut self.pending.events;
+        events.pop_if(|last| matches!((last, event), (Event::MouseMoved { .. }, Event::MouseMoved { .. })));
+        events.push(event);
+    }
+
+    /// Until this is called, the canvas has one pixel per unit.
+    pub fn resize(&mut self, viewport: Viewport) {
+        if self.viewport.replace(viewport) != Some(viewport) {
+            self.pending.viewport = Some(viewport);
+        }
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+
+    /// Pauses, and lets one more frame run.
+    pub fn step(&mut self) {
+        (self.paused, self.pending.run) = (true, true);
+    }
+
+    /// Reads the files again at the next frame, as if they had been saved.
+    pub fn reload(&mut self) {
+        self.pending.reload = true;
+    }
+
+    /// Starts over at the next frame, with fresh state, a blank canvas and the clock at 0.
+    pub fn restart(&mut self) {
+        self.pending.restart = true;
+        if self.stuck_at().is_some() {
+            self.stop();
+        }
+    }
+
+    /// Interrupts the code that a spawned sketch is running, with an error at its line.
+    pub fn stop(&self) {
+        self.control.stop.store(true, Relaxed);
+    }
+
+    /// The loop that has kept a spawned sketch's frame or set-up going for more than a second.
+    pub fn stuck_at(&self) -> Option<Location> {
+        self.control.stuck_at()
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    pub fn printed(&self) -> &PrintLog {
+        &self.printed
+    }
+
+    /// The picture: `Rgba8Unorm`, with colours premultiplied by alpha. A later frame may use another texture.
+    pub fn texture(&mut self) -> wgpu::TextureView {
+        self.renderer.picture(|_| Wireframe::Off)
+    }
+
+    /// The picture with straight alpha. This waits for the GPU.
+    pub fn pixels(&mut self) -> Result<image::RgbaImage, Error> {
+        Ok(self.renderer.pixels()?)
+    }
+
+    /// For the row of [`Status::meshes`] with that name or, with `None`, for everything.
+    pub fn wireframe(&mut self, name: Option<&str>) -> &mut Wireframe {
+        match name {
+            None => &mut self.wireframe_of_all,
+            Some(name) => self.wireframe_by_name.entry(name.to_owned()).or_default(),
+        }
+    }
+
+    /// As [`Sketch::texture`], with the wireframes that are switched on.
+    pub fn texture_with_wireframes(&mut self) -> wgpu::TextureView {
+        self.wireframe_by_name.retain(|_, wireframe| *wireframe != Wireframe::Off);
+        let chosen = self.status.meshes.iter().filter_map(|row| Some((row, *self.wireframe_by_name.get(&*row.name)?)));
+        let by_id: HashMap<_, _> =
+            chosen.flat_map(|(row, wireframe)| row.ids.iter().map(move |id| (*id, wireframe))).collect();
+        self.renderer.picture(|id| id.and_then(|id| by_id.get(&id).copied()).unwrap_or(self.wireframe_of_all))
+    }
+}
+
+impl Drop for Sketch {
+    /// A save interrupts stuck code, so a script thread that is in an endless loop ends too.
+    fn drop(&mut self) {
+        self.control.saved.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,28 @@
+use crate::script::Budget;
+
+/// How to run a sketch.
+pub struct Options {
+    /// Fixes `random` and `noise`.
+    pub seed: u64,
+    /// With a rate, frame n is at time n / fps. Without, the sketch follows the wall clock.
+    pub fps: Option<f64>,
+    /// Whether to reload when the sketch, or a file that it imports, is saved.
+    pub watch: bool,
+    pub budget: Budget,
+    /// Gets each `print`, on the thread that runs the script.
+    pub on_print: Box<dyn FnMut(&str) + Send>,
+}
+
+impl Default for Options {
+    /// Follows the wall clock, watches for saves, allows 30 seconds a frame, and prints to stdout.
+    fn default() -> Self {
+        let budget = Budget { time: Some(std::time::Duration::from_secs(30)), memory: None };
+        Self { seed: 0, fps: None, watch: true, budget, on_print: Box::new(print_line) }
+    }
+}
+
+/// Unlike `println!`, this survives a closed pipe.
+fn print_line(text: &str) {
+    use std::io::Write;
+    writeln!(std::io::stdout(), "{text}").ok();
+}
