@@ -39,11 +39,10 @@ impl Overlay {
         }
         let folded = self.folded.unwrap_or(room.width() < ROOMY);
         theme::card(context, "panel", Align2::RIGHT_TOP, WIDTH, theme::EDGE, |ui| {
+            ui.set_max_height((room.height() - 50.0).max(80.0));
             self.header(ui, sketch, folded);
             if !folded {
-                let height = (room.height() - 76.0).max(40.0);
-                ui.set_max_height(height + 40.0);
-                ScrollArea::vertical().max_height(height).show(ui, |ui| self.body(ui, sketch));
+                ScrollArea::vertical().show(ui, |ui| self.body(ui, sketch));
             }
         });
     }

@@ -37,10 +37,11 @@ impl Random {
             let coordinate = point.get(axis).copied().filter(|c| c.is_finite()).unwrap_or(0.0);
             coordinate % 1e8 + [0.37, 0.19, 0.71, 0.53][axis]
         };
+        // With more coordinates the crate's values spread less, so they are scaled to match.
         let signed = match point.len() {
             ..=2 => self.noise.get([at(0), at(1)]),
-            3 => self.noise.get([at(0), at(1), at(2)]),
-            _ => self.noise.get([at(0), at(1), at(2), at(3)]),
+            3 => self.noise.get([at(0), at(1), at(2)]) * 1.2,
+            _ => self.noise.get([at(0), at(1), at(2), at(3)]) * 1.45,
         };
         (signed * 0.5 + 0.5).clamp(0.0, 1.0)
     }

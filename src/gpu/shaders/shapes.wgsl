@@ -100,12 +100,26 @@ fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
     return out;
 }
 
-// Negative inside. The radii must not be zero.
+// Negative inside. The first radius is the larger, and neither is zero.
 fn ellipse_distance(point: vec2f, radii: vec2f) -> f32 {
-    let unit = point / radii;
-    let level = length(unit);
-    let slope = length(unit / radii);
-    return select(-radii.y, (level - 1.0) * level / slope, slope > 1e-12);
+    if radii.x - radii.y < 0.02 {
+        return length(point) - radii.y;
+    }
+    // Near a guess at the closest point, the ellipse is like its circle of curvature.
+    // The closest point on that circle is a better guess.
+    let folded = abs(point);
+    let eccentricity = (radii.x * radii.x - radii.y * radii.y) * vec2f(1.0, -1.0) / radii;
+    var direction = vec2f(sqrt(0.5));
+    for (var refinement = 0; refinement < 3; refinement++) {
+        let center = eccentricity * direction * direction * direction;
+        let closest = center + unit_or(folded - center, direction) * distance(radii * direction, center);
+        direction = unit_or(saturate(closest / radii), direction);
+    }
+    // Along a very flat ellipse that circle is too large for floats, and straight up is as good.
+    let across = min(folded.x / radii.x, 1.0);
+    let straight_up = radii * vec2f(across, sqrt(1.0 - across * across));
+    let nearest = min(distance(folded, radii * direction), distance(folded, straight_up));
+    return nearest * sign(length(folded / radii) - 1.0);
 }
 
 fn segment_distance(point: vec2f, end: vec2f) -> f32 {

@@ -104,7 +104,7 @@ fn end_between(arriving: vec2f, leaving: vec2f, half_width: f32) -> End {
     let mitred = cosine * MITRE_LIMIT >= 1.0;
     let reach = select(half_width * cosine, (half_width + 1.0) / cosine, mitred);
     let outward = select(1.0, -1.0, dot(perpendicular(arriving), leaving) > 0.0);
-    let kind = select(JOINED, CRAMPED, half_width * sine > shortest * cosine);
+    let kind = select(JOINED, CRAMPED, half_width * sine > 0.5 * shortest * cosine);
     let overhang = (half_width + 0.5) * select(1.0, sine / cosine, mitred) + 0.5;
     return End(vec4f(normalize(sum), reach * outward, kind), overhang);
 }

@@ -13,14 +13,11 @@ const KEYWORDS: [&str; 9] =
 /// These allocate in one step, with no loop for the monitor to watch.
 const ALLOCATORS: [&str; 2] = ["pad", "blob"];
 
-/// A file's own function, or else a method from a file that it imports.
+/// A file's own method, or else one from a file that it imports, or else any function of its own.
 pub fn find_method<'a>(names: &'a [Names], file: usize, name: &str, arity: usize) -> Option<&'a Function> {
+    let own = names[file].function(name, arity);
     let imported = names[file].imports.iter().filter_map(|import| names[import.unit].function(name, arity));
-    names[file]
-        .function(name, arity)
-        .into_iter()
-        .chain(imported.filter(|function| function.public && function.uses_this))
-        .next()
+    own.into_iter().chain(imported.filter(|function| function.public)).find(|function| function.uses_this).or(own)
 }
 
 pub fn is_global(expr: &Expr) -> bool {

@@ -64,7 +64,13 @@ fn hash_expr(expr: &Expr, detail: Detail, hasher: &mut Digest) {
         Expr::StringConstant(value, _) => value.hash(hasher),
         // The parser names a closure after its position.
         Expr::DynamicConstant(value, _) if closure_name(value).is_none() => format!("{value:?}").hash(hasher),
-        Expr::Map(parts, _) => parts.0.iter().for_each(|(key, _)| key.name.hash(hasher)),
+        // The parser puts constant values straight into a template, and only the rest are children.
+        Expr::Map(parts, _) => {
+            parts.0.iter().for_each(|(key, _)| key.name.hash(hasher));
+            for (key, constant) in &parts.1 {
+                (key, (detail == Detail::Exact).then(|| format!("{constant:?}"))).hash(hasher);
+            }
+        }
         Expr::Variable(parts, ..) => parts.1.hash(hasher),
         Expr::Property(parts, _) => parts.2.hash(hasher),
         Expr::FnCall(call, _) | Expr::MethodCall(call, _) => hash_call(call, hasher),

@@ -182,7 +182,7 @@ fn survey(code: &mut Code, map_keys: &mut HashSet<ImmutableString>) -> Vec<(Expr
             Node::Expr(Expr::StringConstant(key, _)) => drop(map_keys.insert(key.clone())),
             _ => {}
         }),
-        Node::Expr(Expr::Map(parts, _)) => map_keys.extend(parts.0.iter().map(|(key, _)| key.name.clone())),
+        Node::Expr(Expr::Map(parts, _)) => map_keys.extend(parts.1.keys().map(ImmutableString::from)),
         _ => {}
     });
     imports.sort_by_key(|(.., position)| *position);

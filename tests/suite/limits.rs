@@ -1,0 +1,103 @@
+//! No sketch may crash or freeze its host.
+
+use crate::support::{GPU, Live, WHITE, ink, picture};
+use kiln_live::{Budget, Options, Sketch, State};
+use std::time::Duration;
+
+fn spawned(source: &str) -> Live {
+    Live::prepare(&[("sketch.rhai", source)], |path, options| Sketch::spawn(path, &GPU, options, || {}))
+}
+
+#[test]
+fn the_loop_that_does_not_end_is_the_one_named() {
+    let cases = [
+        (
+            "fn draw() {\nfor i in 0..3 {\nwhile true {\nfor j in 0..3 { helper(); } } } }\nfn helper() { for k in 0..2 { } }",
+            3,
+        ),
+        ("let n = 0;\nloop { try { n += 1; } catch { } }", 2),
+        ("\n\n\nfn fib(n) { if n < 2 { n } else { fib(n - 1) + fib(n - 2) } }\nfn draw() { fib(90); }", 4),
+    ];
+    let mut running = cases.map(|(source, line)| (spawned(source), line));
+    running.iter_mut().for_each(|(live, _)| _ = live.run(1));
+    for (mut live, line) in running {
+        live.run_until(|live| live.sketch.stuck_at().is_some());
+        assert_eq!(live.sketch.stuck_at().unwrap().line, line);
+        live.sketch.stop();
+        live.run_until(|live| live.sketch.status().state == State::Halted);
+        assert_eq!((live.error_line(), live.sketch.stuck_at()), (line, None));
+    }
+}
+
+#[test]
+fn a_time_budget_ends_an_endless_loop() {
+    let budget = Budget { time: Some(Duration::from_millis(50)), memory: None };
+    let source = "let n = 0;\nfn draw() {\n  do { n += 1; } while n > 0;\n}";
+    let mut live = Live::prepare(&[("sketch.rhai", source)], |path, options| {
+        Sketch::open(path, &GPU, Options { budget, ..options })
+    });
+    assert!(live.run(1).error().message.contains("still running after 0.05 s"));
+    assert_eq!(live.error_line(), 3);
+}
+
+#[test]
+fn deep_recursion_works_and_endless_recursion_is_an_error() {
+    let mut live =
+        Live::new("\nfn depth(n) { if n == 0 { 0 } else { 1 + depth(n - 1) } }\nfn draw() { print(depth(1500)); }");
+    assert_eq!(live.output(), "1500");
+    assert!(live.edit("1500", "-1").error().message.contains("calls itself"));
+    assert_eq!(live.error_line(), 2);
+    assert!(live.save("fn f() { [1].map(|x| f()) } f();").error().message.contains("calls itself"));
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let cases = [
+        (format!("let x = {}1{};", "(".repeat(50_000), ")".repeat(50_000)), "complexity"),
+        (format!("let x = 1{};", " + 1".repeat(200_000)), "complexity"),
+        ("\n".repeat(70_000), "65000 lines"),
+        (" ".repeat(17 << 20), "16 MiB"),
+        ("let list = []; list.pad(1_000_000_000_000, 0);".into(), "at most"),
+        ("blob(1_000_000_000_000);".into(), "at most"),
+        ("size(100000, 100);".into(), "not possible"),
+        ("for i in 0..1.0 / 0.0 { }".into(), "inf"),
+        (
+            "let v = Vbo(#{ vertices: [[0, 0]], mode: \"points\" }); loop { v.draw(); v.write_vertices([[1, 1]]); }"
+                .into(),
+            "at most 5000",
+        ),
+    ];
+    for (source, expected) in cases {
+        let error = Live::new(&source).error();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn values_that_hold_themselves_survive_a_reload() {
+    let mut live = Live::new(
+        "fn knot() { let m = #{}; m.me = || m; m } let k = knot(); let n = 1; fn draw() { print(k.len() + n); }",
+    );
+    assert_eq!(live.edit("n = 1", "n = 2").output(), "3");
+}
+
+#[test]
+fn a_variable_in_use_is_an_error_and_the_next_save_recovers() {
+    let mut live = Live::new("fn draw() {\n let list = [1]; list.for_each(|| list[0] = 2); }");
+    assert!(live.error().location.is_some());
+    assert_eq!(live.save("fn draw() { print(1); }").output(), "1");
+}
+
+#[test]
+fn numbers_that_are_not_finite_spoil_nothing_else() {
+    let drawn = picture(
+        r#"for bad in [0.0 / 0.0, 1.0 / 0.0, 1e300] {
+            circle(bad, 5, 5); rect(0, 0, bad, bad); line(0, bad, 5, 5); triangle(0, 0, 9, bad, 0, 9);
+            with transform() { scale(bad); Mesh(#{ vertices: [[0, 0], [9, 0], [0, 9]] }).draw(); }
+            for mode in ["triangles", "line_loop", "points"] { Mesh(#{ vertices: [[bad, 0], [0, bad], [bad, bad]], mode: mode }).draw(); }
+        }
+        Mesh().draw(); Vbo().draw(#{ wireframe: true }); circle(5, 5, 0); line(5, 5, 5, 5); triangle(1, 1, 1, 1, 1, 1);
+        rect(50, 50, 10, 10);"#,
+    );
+    assert_eq!((ink(&drawn).round(), drawn.get_pixel(55, 55).0), (100.0, WHITE));
+}
