@@ -2,6 +2,7 @@
 
 mod cli;
 mod input;
+mod picture;
 mod render;
 mod screen;
 mod window;

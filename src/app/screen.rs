@@ -1,7 +1,8 @@
 //! Puts the picture and the overlay on the window's surface.
 
 use crate::Failure;
-use egui::{Color32, Rect, TextureId, Vec2, pos2};
+use crate::picture::PicturePainter;
+use egui::{Rect, Vec2};
 use kiln_live::{Gpu, Overlay, Sketch};
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +20,7 @@ pub struct Screen {
     config: wgpu::SurfaceConfiguration,
     configured: bool,
     painter: egui_wgpu::Renderer,
-    picture: Option<(wgpu::TextureView, TextureId)>,
+    picture: PicturePainter,
 }
 
 impl Screen {
@@ -44,7 +45,8 @@ impl Screen {
             None,
             longest_side,
         );
-        Ok(Self { window, gpu, egui, surface, config, configured: false, painter, picture: None })
+        let picture = PicturePainter::new(&gpu.device, config.format);
+        Ok(Self { window, gpu, egui, surface, config, configured: false, painter, picture })
     }
 
     /// Where the canvas lies, in the window's pixels.
@@ -70,17 +72,8 @@ impl Screen {
         let pixels_per_point = output.pixels_per_point;
 
         // After the overlay has run, so that a click on a wireframe switch shows at once.
-        let mut picture = egui::Mesh::with_texture(self.register(sketch.texture_with_wireframes()));
-        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-        picture.add_rect_with_uv(self.picture_area(sketch) / pixels_per_point, whole, Color32::WHITE);
-        let mut jobs = context.tessellate(output.shapes, pixels_per_point);
-        jobs.insert(
-            0,
-            egui::ClippedPrimitive {
-                clip_rect: context.viewport_rect(),
-                primitive: egui::epaint::Primitive::Mesh(picture),
-            },
-        );
+        let (picture, area) = (sketch.texture_with_wireframes(), self.picture_area(sketch));
+        let jobs = context.tessellate(output.shapes, pixels_per_point);
 
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, deltas) in output.textures_delta.set.drain() {
@@ -96,10 +89,11 @@ impl Screen {
             resolve_target: None,
             ops: wgpu::Operations { load: wgpu::LoadOp::Clear(SURROUND), store: wgpu::StoreOp::Store },
         };
-        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment)],
             ..Default::default()
         });
+        self.picture.paint(device, &mut pass, &picture, area);
         self.painter.render(&mut pass.forget_lifetime(), &jobs, &size);
         queue.submit(preparations.into_iter().chain([encoder.finish()]));
         queue.present(surface_texture);
@@ -127,14 +121,5 @@ impl Screen {
                 Err(Duration::from_millis(100))
             }
         }
-    }
-
-    fn register(&mut self, view: wgpu::TextureView) -> TextureId {
-        if let Some((_, id)) = self.picture.take_if(|(known, _)| *known != view) {
-            self.painter.free_texture(&id);
-        }
-        let register =
-            || (view.clone(), self.painter.register_native_texture(&self.gpu.device, &view, wgpu::FilterMode::Linear));
-        self.picture.get_or_insert_with(register).1
     }
 }

@@ -26,13 +26,22 @@ pub struct Upload {
     pub words: Vec<u32>,
 }
 
-/// The numbers are those in `shapes.wgsl`.
-#[derive(Clone, Copy, Debug)]
-pub enum ShapeKind {
-    Ellipse = 0,
-    Rect = 1,
-    Triangle = 2,
-    Everything = 3,
+/// One kind of shape, and how it is painted. The numbers are those in `shapes.wgsl`.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct Traits(u32);
+
+bitflags::bitflags! {
+    impl Traits: u32 {
+        const CIRCLE = 1;
+        const ELLIPSE = 2;
+        const RECT = 4;
+        const TRIANGLE = 8;
+        /// Covers the whole canvas.
+        const VEIL = 16;
+        const STROKED = 32;
+        const UNFILLED = 64;
+    }
 }
 
 /// A shape that is already transformed, so that any run of them is one draw call.
@@ -44,7 +53,7 @@ pub struct Shape {
     pub fill: Rgba,
     pub stroke: Rgba,
     pub stroke_width: f32,
-    pub kind: u32,
+    pub traits: Traits,
 }
 
 /// The numbers are those in `strokes.wgsl`.
@@ -108,6 +117,8 @@ pub struct Draw {
     pub blend: Blend,
     /// `None` draws shapes.
     pub mesh: Option<MeshDraw>,
+    /// Of all its shapes together.
+    pub traits: Traits,
     /// A range of [`Frame::placements`] for a mesh, else of [`Frame::shapes`].
     pub items: Range<u32>,
 }

@@ -1,7 +1,7 @@
 //! Appends commands to a frame, joining neighbours into batches.
 
 use super::Blend;
-use super::frame::{Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, Placement, Shape, Upload, View};
+use super::frame::{Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, Placement, Shape, Traits, Upload, View};
 use super::limits::{CanvasError, MAX_COMMANDS, MAX_ITEMS, MAX_PASSES, check_room};
 use crate::geometry::Rgba;
 use foldhash::HashSet;
@@ -35,28 +35,34 @@ impl Recorder {
 
     pub fn shape(&mut self, shape: Shape, blend: Blend) -> Result<(), CanvasError> {
         check_room(self.shapes.len(), MAX_ITEMS, "shapes")?;
-        self.batch(blend, None, self.shapes.len())?;
+        self.batch(blend, None, shape.traits, self.shapes.len())?;
         self.shapes.push(shape);
         Ok(())
     }
 
     pub fn mesh(&mut self, mesh: MeshDraw, placement: Placement, blend: Blend) -> Result<(), CanvasError> {
         check_room(self.placements.len(), MAX_ITEMS, "mesh draws")?;
-        self.batch(blend, Some(mesh), self.placements.len())?;
+        self.batch(blend, Some(mesh), Traits::empty(), self.placements.len())?;
         self.placements.push(placement);
         Ok(())
     }
 
-    fn batch(&mut self, blend: Blend, mesh: Option<MeshDraw>, item: usize) -> Result<(), CanvasError> {
+    fn batch(&mut self, blend: Blend, mesh: Option<MeshDraw>, traits: Traits, item: usize) -> Result<(), CanvasError> {
         let item = item as u32;
         match self.open.draws.last_mut() {
-            Some(last) if last.blend == blend && last.mesh == mesh => last.items.end = item + 1,
+            // A veil stands apart, so that its many pixels do not run the other shapes' code.
+            Some(last)
+                if last.blend == blend && last.mesh == mesh && !(last.traits ^ traits).contains(Traits::VEIL) =>
+            {
+                last.items.end = item + 1;
+                last.traits |= traits;
+            }
             _ => {
                 check_room(self.draw_calls, MAX_COMMANDS, "draw calls")?;
                 self.draw_calls += 1;
                 let buffers = mesh.iter().flat_map(MeshDraw::buffers).flatten();
                 self.drawn.extend(buffers.map(|buffer| buffer.id));
-                self.open.draws.push(Draw { blend, mesh, items: item..item + 1 });
+                self.open.draws.push(Draw { blend, mesh, traits, items: item..item + 1 });
             }
         }
         Ok(())

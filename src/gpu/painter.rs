@@ -5,7 +5,7 @@ use super::buffers::{Buffers, Stream};
 use super::pipelines::{Pipelines, Program, bind};
 use super::target::Target;
 use crate::canvas::Blend;
-use crate::canvas::frame::{Draw, MeshDraw, Topology};
+use crate::canvas::frame::{Draw, MeshDraw, Topology, Traits};
 use crate::geometry::Rgba;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +74,8 @@ impl Painter {
         let mut current = None;
         for (draw, look, mirrors) in draws {
             let (program, stream) = match &draw.mesh {
-                None => (Program::Shapes, &self.shapes),
+                None if look == Look::Wires => (Program::Shapes(draw.traits | Traits::STROKED), &self.shapes),
+                None => (Program::Shapes(draw.traits), &self.shapes),
                 Some(_) if mirrors.is_some() => (Program::Strokes, &self.placements),
                 Some(mesh) => {
                     let (colored, strip) = (mesh.colors.is_some(), mesh.topology == Topology::TriangleStrip);

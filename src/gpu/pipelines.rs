@@ -1,14 +1,18 @@
 //! The built-in shaders, and a pipeline for each way that they are used.
 
 use crate::canvas::Blend;
-use crate::canvas::frame::{Placement, Shape};
+use crate::canvas::frame::{Placement, Shape, Traits};
 use foldhash::HashMap;
 use wgpu::{BindingType, BlendComponent, BlendFactor, BlendOperation, ShaderStages, VertexStepMode, vertex_attr_array};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
-    Shapes,
-    Surfaces { colored: bool, strip: bool },
+    /// With code for only these traits: a software GPU pays for every branch, taken or not.
+    Shapes(Traits),
+    Surfaces {
+        colored: bool,
+        strip: bool,
+    },
     Strokes,
     Copy,
 }
@@ -21,7 +25,7 @@ impl Program {
             };
         }
         match self {
-            Self::Shapes => with_common!("shaders/shapes.wgsl"),
+            Self::Shapes(_) => with_common!("shaders/shapes.wgsl"),
             Self::Surfaces { .. } => with_common!("shaders/surfaces.wgsl"),
             Self::Strokes => with_common!("shaders/strokes.wgsl"),
             Self::Copy => with_common!("shaders/copy.wgsl"),
@@ -124,7 +128,7 @@ impl Pipelines {
     fn make(&self, program: Program, blend: Blend, samples: u32) -> wgpu::RenderPipeline {
         let target = Some(&self.target_layout);
         let (entry_point, buffers, groups, strip): (_, &[_], &[_], _) = match program {
-            Program::Shapes => ("vertex", &[SHAPES], &[target], true),
+            Program::Shapes(_) => ("vertex", &[SHAPES], &[target], true),
             Program::Surfaces { colored: false, strip } => ("plain", &[PLACEMENTS, VERTICES], &[target], strip),
             Program::Surfaces { colored: true, strip } => {
                 ("colored", &[PLACEMENTS, VERTICES, COLORS], &[target], strip)
@@ -138,10 +142,11 @@ impl Pipelines {
             bind_group_layouts: groups,
             ..Default::default()
         });
-        let options = wgpu::PipelineCompilationOptions {
-            constants: &[("hard_edges", f64::from(blend == Blend::Replace))],
-            ..Default::default()
-        };
+        let mut constants = vec![("hard_edges", f64::from(blend == Blend::Replace))];
+        if let Program::Shapes(traits) = program {
+            constants.push(("batch_traits", f64::from(traits.bits())));
+        }
+        let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let output = wgpu::ColorTargetState { blend: blend_state(blend), ..super::FORMAT.into() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,

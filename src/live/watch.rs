@@ -189,7 +189,7 @@ impl Lookout {
                 self.control.saved.store(true, Relaxed);
                 return (self.wake)();
             }
-            std::thread::sleep(QUIET);
+            std::thread::sleep(QUIET / 3);
             let again = read_all();
             if again != now {
                 (now, since) = (again, Instant::now());

@@ -1,7 +1,8 @@
 //! Runs a session on the caller's thread or on one of its own.
 
 use crate::live::{Request, STACK_BYTES, Session, Setup, Update, Wake};
-use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
 
 /// The script's thread has ended, which only a fault in kiln-live can bring about.
 pub struct Crashed;
@@ -42,17 +43,17 @@ impl Driver {
         }
     }
 
-    /// The answer to the last request, if it is ready and has not been taken.
-    pub fn take(&mut self) -> Result<Option<Update>, Crashed> {
+    /// The answer to the last request, if it has not been taken and is ready in time.
+    pub fn take(&mut self, patience: Duration) -> Result<Option<Update>, Crashed> {
         match self {
             Self::Inline { finished, .. } => Ok(finished.take()),
-            Self::Threaded { updates, busy, .. } => match updates.try_recv() {
+            Self::Threaded { updates, busy, .. } => match updates.recv_timeout(patience) {
                 Ok(update) => {
                     *busy = false;
                     Ok(Some(update))
                 }
-                Err(TryRecvError::Empty) => Ok(None),
-                Err(TryRecvError::Disconnected) => Err(Crashed),
+                Err(RecvTimeoutError::Timeout) => Ok(None),
+                Err(RecvTimeoutError::Disconnected) => Err(Crashed),
             },
         }
     }

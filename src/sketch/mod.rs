@@ -16,6 +16,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+/// Most saves take over within this, and waiting spares the host showing one more old frame first.
+const WAIT_FOR_SAVE: Duration = Duration::from_millis(10);
+
 /// A failure of the host. A fault in the sketch is not one: it is in [`Status::error`].
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -118,35 +121,40 @@ impl Sketch {
 
     fn exchange(&mut self, due: bool) -> Result<bool, Error> {
         // The script is set going before the finished frame is encoded, so that the two overlap.
-        let finished = self.take_update()?;
+        let finished = self.take_update(Duration::ZERO)?;
         let saved = self.control.saved.load(Relaxed) || self.pending.reload || self.pending.restart;
+        let mut answer = None;
         if !self.driver.is_busy() && (saved || (due && self.wants_frame())) {
             let pending = std::mem::take(&mut self.pending);
             self.driver.ask(Request { viewport: self.viewport, run: pending.run || !self.paused, ..pending });
+            answer = self.take_update(if saved { WAIT_FOR_SAVE } else { Duration::ZERO })?;
         }
-        let finished = if finished.is_some() { finished } else { self.take_update()? };
-        let Some(Update { frames, script_time, .. }) = finished else { return Ok(false) };
+        let news = finished.is_some() || answer.is_some();
+        finished.into_iter().chain(answer).for_each(|update| self.play(update));
+        self.renderer.keep_pace()?;
+        Ok(news)
+    }
 
+    fn take_update(&mut self, patience: Duration) -> Result<Option<Update>, Error> {
+        let mut update = self.driver.take(patience).map_err(|Crashed| Error::ScriptThread)?;
+        if let Some(update) = &mut update {
+            self.status = std::mem::take(&mut update.status);
+        }
+        Ok(update)
+    }
+
+    fn play(&mut self, Update { frames, script_time, .. }: Update) {
         let (began, mut work) = (Instant::now(), Work::default());
         for frame in frames {
             self.renderer.play(frame, &mut work);
         }
         self.stats.total_sent += work.sent;
-        if let Some(script) = script_time.filter(|_| self.status.state != State::Still || work.draw_calls > 0) {
-            let serial = self.stats.serial + 1;
-            self.stats =
-                Stats { serial, script, encode: began.elapsed(), gpu: self.renderer.gpu_time(), work, ..self.stats };
+        // A still's figures are those of its picture, not of the empty frames that input runs.
+        let news = self.status.state != State::Still || work.draw_calls > 0 || self.stats.serial == 0;
+        if let Some(script) = script_time.filter(|_| news) {
+            let (serial, encode, gpu) = (self.stats.serial + 1, began.elapsed(), self.renderer.gpu_time());
+            self.stats = Stats { serial, script, encode, gpu, work, ..self.stats };
         }
-        self.renderer.keep_pace()?;
-        Ok(true)
-    }
-
-    fn take_update(&mut self) -> Result<Option<Update>, Error> {
-        let mut update = self.driver.take().map_err(|Crashed| Error::ScriptThread)?;
-        if let Some(update) = &mut update {
-            self.status = std::mem::take(&mut update.status);
-        }
-        Ok(update)
     }
 
     /// Whether [`Sketch::frame`] has anything to run. While it has not, a host can sleep.

@@ -1,10 +1,18 @@
 // One quad per shape. Each pixel works out how much of it the fill and the stroke cover.
 
-const ELLIPSE = 0u;
-const RECT = 1u;
-const TRIANGLE = 2u;
-const EVERYTHING = 3u;
-const FILLED = 256u;
+const CIRCLE = 1u;
+const ELLIPSE = 2u;
+const RECT = 4u;
+const TRIANGLE = 8u;
+const STROKED = 32u;
+const UNFILLED = 64u;
+
+// Code for a trait that no shape in the batch has is compiled away.
+override batch_traits: u32;
+
+fn has(traits: u32, wanted: u32) -> bool {
+    return (batch_traits & wanted) != 0u && (traits & wanted) != 0u;
+}
 
 struct Shape {
     @location(0) a: vec2f,
@@ -13,7 +21,7 @@ struct Shape {
     @location(3) fill: vec4f,
     @location(4) stroke: vec4f,
     @location(5) stroke_width: f32,
-    @location(6) kind: u32,
+    @location(6) traits: u32,
 }
 
 struct Quad {
@@ -24,7 +32,7 @@ struct Quad {
     @location(1) @interpolate(flat) measures: vec4f,
     @location(2) @interpolate(flat) fill: vec4f,
     @location(3) @interpolate(flat) stroke: vec4f,
-    @location(4) @interpolate(flat) kind: u32,
+    @location(4) @interpolate(flat) traits: u32,
 }
 
 fn unit_or(v: vec2f, otherwise: vec2f) -> vec2f {
@@ -34,7 +42,7 @@ fn unit_or(v: vec2f, otherwise: vec2f) -> vec2f {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
     var out: Quad;
-    out.kind = shape.kind;
+    out.traits = shape.traits;
     out.fill = premultiply(shape.fill);
     out.stroke = premultiply(shape.stroke);
     var half_stroke = shape.stroke_width * screen.scale * 0.5;
@@ -49,62 +57,59 @@ fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
     let b = shape.b * screen.scale;
     let c = shape.c * screen.scale;
 
-    switch shape.kind & 255u {
-        case ELLIPSE: {
-            // A sheared ellipse is still an ellipse: find its principal axes.
-            let xx = b.x * b.x + c.x * c.x;
-            let yy = b.y * b.y + c.y * c.y;
-            let xy = b.x * b.y + c.x * c.y;
-            let lean = (xx - yy) * 0.5;
-            let spread = length(vec2f(lean, xy));
-            let major = sqrt((xx + yy) * 0.5 + spread);
-            let radii = vec2f(major, abs(dot(perpendicular(b), c)) / max(major, 1e-6));
-            let towards = select(vec2f(xy, spread - lean), vec2f(spread + lean, xy), lean >= 0.0);
-            let axis = unit_or(towards, vec2f(1.0, 0.0));
-            out.local = corner * (radii + margin);
-            out.measures = vec4f(radii, 0.0, half_stroke);
-            out.position = to_clip(a + axis * out.local.x + perpendicular(axis) * out.local.y);
+    if has(shape.traits, CIRCLE) {
+        let radius = length(b);
+        out.local = corner * (radius + margin);
+        out.measures = vec4f(radius, radius, 0.0, half_stroke);
+        out.position = to_clip(a + out.local);
+    } else if has(shape.traits, ELLIPSE) {
+        // A sheared ellipse is still an ellipse: find its principal axes.
+        let xx = b.x * b.x + c.x * c.x;
+        let yy = b.y * b.y + c.y * c.y;
+        let xy = b.x * b.y + c.x * c.y;
+        let lean = (xx - yy) * 0.5;
+        let spread = length(vec2f(lean, xy));
+        let major = sqrt((xx + yy) * 0.5 + spread);
+        let radii = vec2f(major, abs(dot(perpendicular(b), c)) / max(major, 1e-6));
+        let towards = select(vec2f(xy, spread - lean), vec2f(spread + lean, xy), lean >= 0.0);
+        let axis = unit_or(towards, vec2f(1.0, 0.0));
+        out.local = corner * (radii + margin);
+        out.measures = vec4f(radii, 0.0, half_stroke);
+        out.position = to_clip(a + axis * out.local.x + perpendicular(axis) * out.local.y);
+    } else if has(shape.traits, RECT) {
+        let u = unit_or(b, perpendicular(unit_or(c, vec2f(0.0, 1.0))));
+        let v = unit_or(c, perpendicular(u));
+        let squareness = max(abs(dot(perpendicular(u), v)), 1e-3);
+        let extents = vec2f(length(b), length(c)) * squareness;
+        out.local = corner * (extents + margin);
+        out.measures = vec4f(extents, 0.0, half_stroke);
+        out.position = to_clip(a + (u * out.local.x + v * out.local.y) / squareness);
+    } else if has(shape.traits, TRIANGLE) {
+        // With the longest side as the base, the apex lies above it and the quad is tight.
+        let sides = vec3f(distance(a, b), distance(b, c), distance(c, a));
+        let base = max(sides.x, max(sides.y, sides.z));
+        var points = mat3x2f(a, b, c);
+        if base == sides.y {
+            points = mat3x2f(b, c, a);
+        } else if base == sides.z {
+            points = mat3x2f(c, a, b);
         }
-        case RECT: {
-            let u = unit_or(b, perpendicular(unit_or(c, vec2f(0.0, 1.0))));
-            let v = unit_or(c, perpendicular(u));
-            let squareness = max(abs(dot(perpendicular(u), v)), 1e-3);
-            let extents = vec2f(length(b), length(c)) * squareness;
-            out.local = corner * (extents + margin);
-            out.measures = vec4f(extents, 0.0, half_stroke);
-            out.position = to_clip(a + (u * out.local.x + v * out.local.y) / squareness);
-        }
-        case TRIANGLE: {
-            // With the longest side as the base, the apex lies above it and the quad is tight.
-            let sides = vec3f(distance(a, b), distance(b, c), distance(c, a));
-            let base = max(sides.x, max(sides.y, sides.z));
-            var points = mat3x2f(a, b, c);
-            if base == sides.y {
-                points = mat3x2f(b, c, a);
-            } else if base == sides.z {
-                points = mat3x2f(c, a, b);
-            }
-            let along = unit_or(points[1] - points[0], vec2f(1.0, 0.0));
-            let apex = points[2] - points[0];
-            let height = dot(apex, perpendicular(along));
-            let up = perpendicular(along) * select(1.0, -1.0, height < 0.0);
-            let extents = vec2f(base, abs(height)) * 0.5;
-            out.local = extents + corner * (extents + margin);
-            out.measures = vec4f(base, dot(apex, along), abs(height), half_stroke);
-            out.position = to_clip(points[0] + along * out.local.x + up * out.local.y);
-        }
-        default: {
-            out.position = select(vec4f(corner, 0.0, 1.0), NOWHERE, screen.wires != 0u);
-        }
+        let along = unit_or(points[1] - points[0], vec2f(1.0, 0.0));
+        let apex = points[2] - points[0];
+        let height = dot(apex, perpendicular(along));
+        let up = perpendicular(along) * select(1.0, -1.0, height < 0.0);
+        let extents = vec2f(base, abs(height)) * 0.5;
+        out.local = extents + corner * (extents + margin);
+        out.measures = vec4f(base, dot(apex, along), abs(height), half_stroke);
+        out.position = to_clip(points[0] + along * out.local.x + up * out.local.y);
+    } else {
+        out.position = select(vec4f(corner, 0.0, 1.0), NOWHERE, screen.wires != 0u);
     }
     return out;
 }
 
 // Negative inside. The first radius is the larger, and neither is zero.
 fn ellipse_distance(point: vec2f, radii: vec2f) -> f32 {
-    if radii.x - radii.y < 0.02 {
-        return length(point) - radii.y;
-    }
     // Near a guess at the closest point, the ellipse is like its circle of curvature.
     // The closest point on that circle is a better guess.
     let folded = abs(point);
@@ -146,29 +151,30 @@ fn fragment(in: Quad) -> @location(0) vec4f {
     let extents = in.measures.xy;
     var filled = 1.0;
     var stroked = 0.0;
-    switch in.kind & 255u {
-        case ELLIPSE: {
-            let radii = max(extents, vec2f(1e-3));
-            let edge = ellipse_distance(in.local, radii);
-            filled = band(edge + radii.y, radii.y) * saturate(extents.x * 1.6);
-            stroked = band(edge, half_stroke);
-        }
-        case RECT: {
-            filled = box(in.local, extents);
-            stroked = box(in.local, extents + half_stroke) - box(in.local, max(extents - half_stroke, vec2f(0.0)));
-        }
-        case TRIANGLE: {
-            let edge = triangle_distance(in.local, in.measures.x, in.measures.yz);
-            filled = saturate(0.5 - edge) * saturate(in.measures.z);
-            stroked = band(edge, half_stroke);
-        }
-        default: {}
+    if has(in.traits, CIRCLE) {
+        filled = disc(length(in.local), extents.x);
+        stroked = band(length(in.local) - extents.x, half_stroke);
+    } else if has(in.traits, ELLIPSE) {
+        let radii = max(extents, vec2f(1e-3));
+        let edge = ellipse_distance(in.local, radii);
+        filled = band(edge + radii.y, radii.y) * saturate(extents.x * 1.6);
+        stroked = band(edge, half_stroke);
+    } else if has(in.traits, RECT) {
+        filled = box(in.local, extents);
+        stroked = box(in.local, extents + half_stroke) - box(in.local, max(extents - half_stroke, vec2f(0.0)));
+    } else if has(in.traits, TRIANGLE) {
+        let edge = triangle_distance(in.local, in.measures.x, in.measures.yz);
+        filled = saturate(0.5 - edge) * saturate(in.measures.z);
+        stroked = band(edge, half_stroke);
+    }
+    if (batch_traits & STROKED) == 0u {
+        stroked = 0.0;
     }
     if hard_edges {
         if stroked >= 0.5 {
             return in.stroke;
         }
-        if filled < 0.5 || (in.kind & FILLED) == 0u {
+        if filled < 0.5 || has(in.traits, UNFILLED) {
             discard;
         }
         return in.fill;

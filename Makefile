@@ -1,0 +1,42 @@
+SKETCH ?= scripts/welcome.rhai
+
+# A linker, drivers that work with or without a graphics card, and what a window needs.
+RUN_PACKAGES = gcc libc6-dev mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0 libgl1-mesa-dri \
+	libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0
+TEST_PACKAGES = xvfb xdotool openbox
+PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing::
+
+# Without it, Mesa prints what reads as an error.
+export XDG_RUNTIME_DIR ?= /dev/null
+
+.PHONY: run test lint bench reference run-packages test-packages
+
+run: run-packages
+	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
+		echo "Edit $(SKETCH) and save it to see the picture change."; \
+		cargo run --release --locked -- "$(SKETCH)"; \
+	else \
+		cargo run --release --locked -- render "$(SKETCH)" --frames 90 -o target/sketch.png && \
+		echo "There is no display, so $(SKETCH) was rendered to target/sketch.png instead."; \
+	fi
+
+test: test-packages
+	cargo test --locked
+	WGPU_BACKEND=gl cargo test --locked --test suite -- --test-threads=1 $(PICTURE_TESTS)
+
+lint: run-packages
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+
+bench: test-packages
+	cargo bench --locked --bench live
+
+reference:
+	cargo run --quiet --example reference > target/reference.md
+	mv target/reference.md docs/reference.md
+
+run-packages:
+	@.ci/install-packages $(RUN_PACKAGES)
+
+test-packages:
+	@.ci/install-packages $(RUN_PACKAGES) $(TEST_PACKAGES)
