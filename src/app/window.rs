@@ -88,7 +88,7 @@ struct Live {
     /// The fixed size that the window was last fitted to.
     fitted_to: Option<[f32; 2]>,
     errors_reported: u64,
-    stuck_reported: Option<Location>,
+    stuck_reported: Option<(Location, u64, u64)>,
 }
 
 impl Live {
@@ -220,8 +220,9 @@ impl Live {
         {
             report("error", error);
         }
-        let stuck = self.sketch.stuck_at();
-        if let Some(location) = stuck.as_ref().filter(|_| stuck != self.stuck_reported) {
+        // Once for each version, since a frame that is merely slow gets stuck again and again.
+        let stuck = self.sketch.stuck_at().map(|location| (location, status.reload_count, status.error_count));
+        if let Some((location, ..)) = stuck.as_ref().filter(|_| stuck != self.stuck_reported) {
             let (line, _) = location.excerpt();
             report(
                 "warning",
@@ -229,8 +230,7 @@ impl Live {
                     "{location}: this has been running for more than a second\n  {line}\n  Save a fix, or press Stop."
                 ),
             );
-            self.screen.window.request_redraw();
+            self.stuck_reported = stuck;
         }
-        self.stuck_reported = stuck;
     }
 }

@@ -15,15 +15,21 @@ struct Resident {
     stale: Option<Range<u64>>,
 }
 
+/// A buffer of its own or, for a small array, part of a slab.
 struct Storage {
     buffer: wgpu::Buffer,
+    offset: u64,
+    size: u64,
     mirror: Option<wgpu::TextureView>,
 }
+
+/// wgpu's allocator slows down with the number of buffers, so thousands of small meshes share these.
+const SLAB_BYTES: u64 = 1 << 16;
 
 pub struct Buffers {
     gpu: Gpu,
     resident: HashMap<u64, Resident>,
-    /// Let go in the last frame, by size. A mesh that is rebuilt every frame reuses them.
+    /// Unused, by size. A mesh that is rebuilt every frame reuses them.
     spare: HashMap<u64, Vec<Storage>>,
 }
 
@@ -46,38 +52,60 @@ impl Buffers {
         Self { gpu: gpu.clone(), resident: HashMap::default(), spare: HashMap::default() }
     }
 
-    /// With an encoder, the write happens after what it has recorded; without, before all of it.
-    pub fn write(&mut self, upload: &Upload, after: Option<&mut wgpu::CommandEncoder>) {
-        let Gpu { device, queue, .. } = &self.gpu;
-        let resident = self.resident.entry(upload.buffer.id).or_insert_with(|| {
-            let size = capacity_for(upload.buffer.bytes);
-            let usage = Usage::VERTEX | Usage::INDEX | Usage::COPY_DST | Usage::COPY_SRC;
-            let spare = self.spare.get_mut(&size).and_then(Vec::pop);
-            let storage = spare.unwrap_or_else(|| Storage { buffer: empty_buffer(device, size, usage), mirror: None });
-            Resident { owner: Arc::downgrade(&upload.buffer), storage, stale: None }
-        });
-        let bytes: &[u8] = bytemuck::cast_slice(&upload.words);
-        let (start, end) = (upload.byte_offset, upload.byte_offset + bytes.len() as u64);
-        resident.stale = Some(resident.stale.take().map_or(start..end, |old| old.start.min(start)..old.end.max(end)));
-        match after {
-            None => queue.write_buffer(&resident.storage.buffer, start, bytes),
-            Some(encoder) => {
-                let staging = filled_buffer(device, bytes, Usage::COPY_SRC);
-                encoder.copy_buffer_to_buffer(&staging, 0, &resident.storage.buffer, start, end - start);
+    /// The writes take effect after what the encoder has recorded so far, so nothing waits.
+    pub fn write(&mut self, uploads: &[Upload], encoder: &mut wgpu::CommandEncoder) {
+        let bytes_of = |upload: &Upload| size_of_val(upload.words.as_slice()) as u64;
+        let mut rest = uploads;
+        while !rest.is_empty() {
+            // One staging buffer serves many uploads, up to a size that any device allows.
+            let mut total = 0;
+            let fitting = rest.iter().take_while(|upload| {
+                total += bytes_of(upload);
+                total <= 1 << 26
+            });
+            let batch;
+            (batch, rest) = rest.split_at(fitting.count().max(1));
+            let words: Vec<&[u32]> = batch.iter().map(|upload| upload.words.as_slice()).collect();
+            let words = if let [only] = words[..] { only } else { &words.concat() };
+            let staging = filled_buffer(&self.gpu.device, bytemuck::cast_slice(words), Usage::COPY_SRC);
+            let mut from = 0;
+            for upload in batch {
+                let (start, bytes) = (upload.byte_offset, bytes_of(upload));
+                let Resident { storage, stale, .. } = self.resident_for(&upload.buffer);
+                encoder.copy_buffer_to_buffer(&staging, from, &storage.buffer, storage.offset + start, bytes);
+                let old = stale.take().unwrap_or(start..start);
+                *stale = Some(old.start.min(start)..old.end.max(start + bytes));
+                from += bytes;
             }
         }
     }
 
+    fn resident_for(&mut self, buffer: &Buffer) -> &mut Resident {
+        self.resident.entry(buffer.id).or_insert_with(|| {
+            let size = capacity_for(buffer.bytes);
+            let spare = self.spare.entry(size).or_default();
+            let storage = spare.pop().unwrap_or_else(|| {
+                let usage = Usage::VERTEX | Usage::INDEX | Usage::COPY_DST | Usage::COPY_SRC;
+                let slab = empty_buffer(&self.gpu.device, size.max(SLAB_BYTES), usage);
+                let part = |index| Storage { buffer: slab.clone(), offset: index * size, size, mirror: None };
+                spare.extend((1..slab.size() / size).map(part));
+                part(0)
+            });
+            Resident { owner: Arc::downgrade(buffer), storage, stale: None }
+        })
+    }
+
     pub fn slice(&self, buffer: &Buffer) -> wgpu::BufferSlice<'_> {
-        self.resident[&buffer.id].storage.buffer.slice(..buffer.bytes)
+        let storage = &self.resident[&buffer.id].storage;
+        storage.buffer.slice(storage.offset..storage.offset + buffer.bytes)
     }
 
     /// The buffer's words as a texture. It is copied on the GPU, so this uploads nothing.
     pub fn mirror(&mut self, buffer: &Buffer, encoder: &mut wgpu::CommandEncoder) -> wgpu::TextureView {
         let resident = self.resident.get_mut(&buffer.id).expect("a buffer is uploaded before it is drawn");
-        let Storage { buffer, mirror } = &mut resident.storage;
+        let Storage { buffer, offset, size, mirror } = &mut resident.storage;
         let widest = 1_u64 << self.gpu.limits().texture_side.ilog2();
-        let row_bytes = buffer.size().min(widest * 4);
+        let row_bytes = (*size).min(widest * 4);
         let rows = |count: u64| wgpu::Extent3d {
             width: (row_bytes / 4) as u32,
             height: count as u32,
@@ -85,18 +113,12 @@ impl Buffers {
         };
         let view = mirror.get_or_insert_with(|| {
             let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-            super::target::texture(
-                &self.gpu.device,
-                rows(buffer.size() / row_bytes),
-                wgpu::TextureFormat::R32Uint,
-                1,
-                usage,
-            )
+            super::target::texture(&self.gpu.device, rows(*size / row_bytes), wgpu::TextureFormat::R32Uint, 1, usage)
         });
         if let Some(stale) = resident.stale.take() {
             let (first, end) = (stale.start / row_bytes, stale.end.div_ceil(row_bytes));
             let layout = wgpu::TexelCopyBufferLayout {
-                offset: first * row_bytes,
+                offset: *offset + first * row_bytes,
                 bytes_per_row: Some(row_bytes as u32),
                 rows_per_image: None,
             };
@@ -111,12 +133,12 @@ impl Buffers {
         view.clone()
     }
 
-    /// Takes back the buffers that nothing refers to, and frees the spares that went unused.
+    /// Takes back the buffers that nothing refers to, and frees the large spares that went unused.
     pub fn sweep(&mut self) {
-        self.spare.clear();
+        self.spare.retain(|size, _| *size < SLAB_BYTES);
         for (_, Resident { storage, .. }) in self.resident.extract_if(|_, resident| resident.owner.strong_count() == 0)
         {
-            self.spare.entry(storage.buffer.size()).or_default().push(storage);
+            self.spare.entry(storage.size).or_default().push(storage);
         }
     }
 }

@@ -84,10 +84,8 @@ impl Renderer {
         let timed = self.timer.as_mut().is_some_and(Timer::collect) && first.is_some();
         let timer = self.timer.as_mut().filter(|_| timed);
         for (index, pass) in frame.passes.iter_mut().enumerate() {
-            for upload in pass.uploads.drain(..) {
-                self.painter.buffers.write(&upload, (index > 0).then_some(&mut encoder));
-                work.sent += Traffic::of(&upload.words);
-            }
+            self.painter.buffers.write(&pass.uploads, &mut encoder);
+            pass.uploads.drain(..).for_each(|upload| work.sent += Traffic::of(&upload.words));
             if pass.paints() {
                 let stamps = timer.as_ref().and_then(|timer| timer.stamps(first == Some(index), last == Some(index)));
                 let draws = pass.draws.iter().map(|draw| (draw, Look::Painted));

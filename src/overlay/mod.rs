@@ -34,15 +34,15 @@ impl Overlay {
             context.request_repaint_after(Duration::from_millis(100));
         }
         let room = self.problems.show(context, sketch);
-        if self.hidden {
+        let size = egui::vec2(WIDTH, room.height() - 42.0);
+        if self.hidden || size.y < 20.0 {
             return;
         }
         let folded = self.folded.unwrap_or(room.width() < ROOMY);
-        theme::card(context, "panel", Align2::RIGHT_TOP, WIDTH, theme::EDGE, |ui| {
-            ui.set_max_height((room.height() - 50.0).max(80.0));
+        theme::card(context, "panel", Align2::RIGHT_TOP, size, theme::EDGE, |ui| {
             self.header(ui, sketch, folded);
             if !folded {
-                ScrollArea::vertical().show(ui, |ui| self.body(ui, sketch));
+                self.body(ui, sketch);
             }
         });
     }

@@ -5,8 +5,7 @@ use crate::{Location, Sketch, State};
 use egui::text::{LayoutJob, TextFormat};
 use egui::{Align, Align2, Color32, Context, FontId, Frame, Label, Layout, Rect, RichText, Stroke, Ui};
 
-const WIDTH: f32 = 720.0;
-const MOST_CHARS: usize = 400;
+const SIZE: egui::Vec2 = egui::vec2(720.0, 400.0);
 const MOST_CALLS: usize = 5;
 
 #[derive(Default)]
@@ -21,7 +20,7 @@ impl Problems {
         let mut room = context.content_rect();
         let status = sketch.status();
         let card = if let Some(location) = sketch.stuck_at() {
-            theme::card(context, "stuck", Align2::CENTER_BOTTOM, WIDTH, theme::WARNING, |ui| {
+            theme::card(context, "stuck", Align2::CENTER_BOTTOM, SIZE, theme::WARNING, |ui| {
                 headline(ui, "This has been running for more than a second", theme::WARNING);
                 source_line(ui, &location, theme::WARNING);
                 footer(ui, "Save a fix, or stop it.", |ui| {
@@ -32,13 +31,13 @@ impl Problems {
             })
         } else if let Some(error) = status.error.clone().filter(|_| status.error_count != self.dismissed) {
             let (count, halted) = (status.error_count, status.state == State::Halted);
-            theme::card(context, "error", Align2::CENTER_BOTTOM, WIDTH, theme::ERROR, |ui| {
+            theme::card(context, "error", Align2::CENTER_BOTTOM, SIZE, theme::ERROR, |ui| {
                 headline(ui, &error.message, theme::ERROR);
                 if let Some(location) = &error.location {
                     source_line(ui, location, theme::ERROR);
                 }
                 if let Some(cure) = &error.cure {
-                    ui.add(Label::new(shortened(cure)).wrap());
+                    ui.add(Label::new(cure).wrap());
                 }
                 for call in error.calls.iter().take(MOST_CALLS) {
                     ui.add(Label::new(theme::note(call.to_string())).truncate());
@@ -66,12 +65,8 @@ impl Problems {
     }
 }
 
-fn shortened(text: &str) -> String {
-    text.chars().take(MOST_CHARS).collect()
-}
-
 fn headline(ui: &mut Ui, text: &str, color: Color32) {
-    ui.add(Label::new(RichText::new(shortened(text)).size(15.0).color(color)).wrap());
+    ui.add(Label::new(RichText::new(text).size(15.0).color(color)).wrap());
 }
 
 /// The line of code, with the word at the column picked out.

@@ -1,5 +1,6 @@
 use egui::{
-    Align2, Area, Color32, Context, FontId, Frame, Id, Rect, RichText, Sense, Stroke, TextStyle, Ui, Vec2, vec2,
+    Align2, Area, Color32, Context, FontId, Frame, Id, Rect, RichText, ScrollArea, Sense, Stroke, TextStyle, Ui, Vec2,
+    vec2,
 };
 
 pub const TEXT: Color32 = Color32::from_rgb(214, 218, 228);
@@ -13,24 +14,26 @@ pub const ERROR: Color32 = Color32::from_rgb(255, 122, 122);
 const GAP: f32 = 10.0;
 const PADDING: f32 = 10.0;
 
-/// A floating box in a corner or at an edge, at most `width` wide inside. Returns where it is.
+/// A floating box in a corner or at an edge, which scrolls if need be. Returns where it is.
 pub fn card(
     context: &Context,
     name: &str,
     place: Align2,
-    width: f32,
+    most: Vec2,
     edge: Color32,
     contents: impl FnOnce(&mut Ui),
 ) -> Rect {
-    let width = width.min(context.content_rect().width() - 2.0 * (GAP + PADDING)).max(60.0);
+    let size =
+        most.min(context.content_rect().size() - Vec2::splat(2.0 * (GAP + PADDING + 1.0))).max(Vec2::splat(20.0));
     let fill = Color32::from_rgba_unmultiplied(20, 22, 30, 244);
     let frame = Frame::new().fill(fill).stroke(Stroke::new(1.0, edge)).corner_radius(9).inner_margin(PADDING);
     let area = Area::new(Id::unique(name)).anchor(place, -place.to_sign() * GAP).fade_in(false);
     let shown = area.show(context, |ui| {
         restyle(ui.style_mut());
         frame.show(ui, |ui| {
-            ui.set_width(width);
-            contents(ui);
+            ui.set_width(size.x);
+            ui.set_max_height(size.y);
+            ScrollArea::vertical().min_scrolled_height(20.0).show(ui, contents);
         });
     });
     shown.response.rect

@@ -1,6 +1,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+const MOST_CHARS: usize = 1_000;
+
 /// A place in a sketch's text. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -60,7 +62,7 @@ pub struct Diagnostic {
     /// What to do about it.
     pub cure: Option<String>,
     /// `None` where the fault is with a whole file.
-    pub location: Option<Location>,
+    pub location: Option<Box<Location>>,
     /// Innermost first.
     pub calls: Vec<Call>,
 }
@@ -68,8 +70,16 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// `text` is the message, then optionally a line break and the cure.
     pub(crate) fn new(text: &str, location: Option<Location>) -> Self {
+        // A stray control character is spelled out: it would be invisible, or steer a terminal.
+        let spell = |c: char| if c.is_control() && c != '\n' { c.escape_debug().to_string() } else { c.to_string() };
+        let text: &str = &text.chars().take(MOST_CHARS).map(spell).collect::<String>();
         let (message, cure) = text.split_once('\n').map_or((text, None), |(message, cure)| (message, Some(cure)));
-        Self { message: message.to_owned(), cure: cure.map(str::to_owned), location, calls: Vec::new() }
+        Self {
+            message: message.to_owned(),
+            cure: cure.map(str::to_owned),
+            location: location.map(Box::new),
+            calls: Vec::new(),
+        }
     }
 }
 

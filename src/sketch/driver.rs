@@ -8,7 +8,7 @@ use std::time::Duration;
 pub struct Crashed;
 
 pub enum Driver {
-    Inline { session: Box<Session>, finished: Option<Update> },
+    Inline { session: Box<Session>, finished: Option<Box<Update>> },
     Threaded { requests: Sender<Request>, updates: Receiver<Update>, busy: bool },
 }
 
@@ -38,7 +38,7 @@ impl Driver {
 
     pub fn ask(&mut self, request: Request) {
         match self {
-            Self::Inline { session, finished } => *finished = Some(session.advance(request)),
+            Self::Inline { session, finished } => *finished = Some(session.advance(request).into()),
             Self::Threaded { requests, busy, .. } => *busy = requests.send(request).is_ok(),
         }
     }
@@ -46,7 +46,7 @@ impl Driver {
     /// The answer to the last request, if it has not been taken and is ready in time.
     pub fn take(&mut self, patience: Duration) -> Result<Option<Update>, Crashed> {
         match self {
-            Self::Inline { finished, .. } => Ok(finished.take()),
+            Self::Inline { finished, .. } => Ok(finished.take().map(|update| *update)),
             Self::Threaded { updates, busy, .. } => match updates.recv_timeout(patience) {
                 Ok(update) => {
                     *busy = false;

@@ -20,6 +20,13 @@ struct Known {
     present: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    Exact,
+    Shape,
+    Group,
+}
+
 #[derive(Debug, Default)]
 pub struct Identities(Vec<Known>);
 
@@ -34,8 +41,13 @@ impl Identities {
     pub fn carried_to(&self, items: &[Likeness]) -> Self {
         let mut ids: Vec<Option<u64>> = vec![None; items.len()];
         let mut unclaimed: Vec<Option<Known>> = self.0.iter().copied().map(Some).collect();
-        let rounds: [(fn(&Likeness) -> u64, bool); 3] = [(|l| l.exact, true), (|l| l.shape, true), (|_| 0, false)];
-        for (detail, revives) in rounds {
+        for round in [Round::Exact, Round::Shape, Round::Group] {
+            let revives = round != Round::Group;
+            let detail = |likeness: &Likeness| match round {
+                Round::Exact => likeness.exact,
+                Round::Shape => likeness.shape,
+                Round::Group => 0,
+            };
             let mut waiting: HashMap<_, VecDeque<_>> = HashMap::default();
             for (index, known) in unclaimed.iter().enumerate() {
                 if let Some(Known { likeness, .. }) = known.filter(|known| known.present || revives) {

@@ -74,14 +74,14 @@ fn with_item<T>(container: &mut Dynamic, key: &Dynamic, f: impl FnOnce(&mut Dyna
 fn take_back(container: &mut Dynamic, key: &Dynamic, lent: Dynamic) {
     let lent_address = address(&lent);
     drop(lent);
-    let mut settle = |item: &mut Dynamic| {
+    let settle = |item: &mut Dynamic| {
         let found = item.is_shared() && address(item) == lent_address;
         if found {
             *item = item.take().flatten();
         }
         found
     };
-    if with_item(container, key, &mut settle) == Some(true) {
+    if with_item(container, key, settle) == Some(true) {
         return;
     }
     if let Ok(mut list) = container.as_array_mut() {
