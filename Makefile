@@ -4,12 +4,12 @@ SKETCH ?= scripts/welcome.rhai
 RUN_PACKAGES = gcc libc6-dev mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0 libgl1-mesa-dri \
 	libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0
 TEST_PACKAGES = xvfb xdotool openbox
-PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing::
+PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing:: pictures:: fbos:: paths:: text::
 
 # Without it, Mesa prints what reads as an error.
 export XDG_RUNTIME_DIR ?= /dev/null
 
-.PHONY: run test lint bench reference run-packages test-packages
+.PHONY: run test lint bench bench-peers reference run-packages test-packages
 
 run: run-packages
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -30,6 +30,13 @@ lint: run-packages
 
 bench: test-packages
 	cargo bench --locked --bench live
+
+bench-peers: run-packages
+	@.ci/install-packages python3-venv
+	cargo build --release --locked
+	python3 -m venv target/peers
+	target/peers/bin/pip install --quiet numpy trimesh kiln-gl==0.2.0
+	target/peers/bin/python tests/bench/peers.py target/release/kiln-live
 
 reference:
 	cargo run --quiet --example reference > target/reference.md

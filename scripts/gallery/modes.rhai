@@ -1,5 +1,4 @@
 // The same eight points, read in each of the eight modes.
-// Top: triangles, triangle_strip, triangle_fan, quads. Bottom: lines, line_strip, line_loop, points.
 size(800, 440);
 
 const MODES = [
@@ -27,6 +26,10 @@ fn draw() {
             translate(106 + i % 4 * 196, 116 + i / 4 * 208);
             fill(27, 29, 41);
             rect(-92, -98, 184, 196);
+            fill(190, 196, 215);
+            text_align("center");
+            text(mode, 0, 84);
+            translate(0, -12);
 
             stroke_width(if mode == "points" { 12 } else { 6 });
             tint(255, if i < 4 { 170 } else { 255 });

@@ -69,9 +69,7 @@ impl SavedDrawable {
 
 impl Drawable {
     pub fn new(canvas: &mut Canvas, kind: MeshKind, name: Arc<str>, mut mesh: Mesh) -> Result<Self, CanvasError> {
-        for &attribute in Attribute::VARIANTS {
-            canvas.limits.check_words(attribute, mesh.words(attribute).len())?;
-        }
+        canvas.check_fits(&mesh)?;
         if mesh.len(Attribute::Vertices) > 0 {
             mesh.check()?;
         }
@@ -86,8 +84,9 @@ impl Drawable {
         Ok(Self(Rc::new(RefCell::new(contents))))
     }
 
-    pub fn id(&self) -> u64 {
-        self.0.borrow().account.id
+    /// Tells handles apart for as long as they live.
+    pub fn address(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
     }
 
     pub fn kind(&self) -> MeshKind {
@@ -136,6 +135,20 @@ impl Drawable {
         contents.mesh.extend(attribute, words);
         contents.replaced(attribute);
         Ok(())
+    }
+
+    /// Takes on all of another mesh.
+    pub fn replace(&self, mesh: Mesh) {
+        let mut contents = self.0.borrow_mut();
+        contents.mesh = mesh;
+        Attribute::VARIANTS.iter().for_each(|attribute| contents.replaced(*attribute));
+    }
+
+    /// Changes an array where it lies, to be uploaded by the next draw.
+    pub fn edit<T>(&self, attribute: Attribute, change: impl FnOnce(&mut [u32]) -> T) -> T {
+        let mut contents = self.0.borrow_mut();
+        contents.replaced(attribute);
+        change(contents.mesh.words_mut(attribute))
     }
 
     pub fn clear(&self) {

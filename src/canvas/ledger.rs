@@ -109,7 +109,7 @@ impl Ledger {
     /// Forgets the meshes of a version that was replaced or never took over, unless they are in `frames`.
     pub fn forget_dead(&mut self, frames: &[Frame]) {
         let draws = frames.iter().flat_map(|frame| &frame.passes).flat_map(|pass| &pass.draws);
-        let drawn: HashSet<u64> = draws.filter_map(|draw| Some(draw.mesh.as_ref()?.source)).collect();
+        let drawn: HashSet<u64> = draws.filter_map(|draw| draw.mesh.as_ref()?.source).collect();
         self.accounts.retain(|account| is_alive(account) || drawn.contains(&account.id));
         self.closed.clear();
         self.reported = 0;

@@ -1,10 +1,16 @@
+use super::Format;
+use crate::geometry::outline::MAX_CORNERS;
 use crate::geometry::{Attribute, MeshError};
+use glam::UVec2;
 
 /// Shapes, or uses of a mesh, in one frame.
 pub const MAX_ITEMS: usize = 4_000_000;
 /// Draw calls, or uploads, in one frame.
 pub const MAX_COMMANDS: usize = 200_000;
-/// Edits in one frame to Vbos that it has already drawn.
+pub const MAX_TEXT_BYTES: usize = 1 << 20;
+/// All Fbos together. During a save, two versions' exist at once.
+pub const MAX_FBO_BYTES: u64 = 4 << 30;
+/// Changes of Fbo in one frame, and edits to what it has already drawn.
 pub const MAX_PASSES: usize = 5_000;
 /// The words in one array of a mesh: 20 million vertices.
 const MAX_WORDS: usize = 60_000_000;
@@ -15,9 +21,21 @@ pub struct Limits {
     pub texture_side: u32,
     pub buffer_bytes: u64,
     pub smooth_by_default: bool,
+    /// Whether it can draw into, blend and filter `rgba16f` and `rgba32f`.
+    pub float_formats: [bool; 2],
 }
 
 impl Limits {
+    pub fn check_fbo(&self, size: UVec2, format: Format) -> Result<(), CanvasError> {
+        if size.min_element() == 0 || size.max_element() > self.texture_side {
+            return Err(CanvasError::Size { width: size.x as f32, height: size.y as f32, most: self.texture_side });
+        }
+        match (format, self.float_formats) {
+            (Format::Rgba16f, [false, _]) | (Format::Rgba32f, [_, false]) => Err(CanvasError::Format(format.into())),
+            _ => Ok(()),
+        }
+    }
+
     pub fn check_words(&self, attribute: Attribute, words: usize) -> Result<(), CanvasError> {
         // Strokes read a copy of the array that is held in a texture.
         let in_texture = 1_u64 << (2 * self.texture_side.ilog2());
@@ -41,8 +59,24 @@ pub enum CanvasError {
         "one frame can hold at most {most} {what}\nCheck that the loop round this line ends, or do less in each frame."
     )]
     FrameTooLarge { what: &'static str, most: usize },
-    #[error("a canvas of {width} x {height} is not possible\nKeep each side between 1 and {most}.")]
+    #[error("a size of {width} x {height} is not possible\nKeep each side between 1 and {most}.")]
     Size { width: f32, height: f32, most: u32 },
+    #[error("this GPU cannot draw into {0}\nUse a format with fewer bits.")]
+    Format(&'static str),
+    #[error("the sketch's Fbos need more than {} GiB\nMake each Fbo once, in the set-up, and use it again.", MAX_FBO_BYTES >> 30)]
+    TooManyFbos,
+    #[error("an Fbo cannot be drawn into itself\nUse two Fbos: draw one into the other, then swap them.")]
+    Feedback,
+    #[error("an Fbo's pixels can be read but not set\nDraw into it with `with fbo {{ }}`, or use an Image.")]
+    FboIsReadOnly,
+    #[error("the Fbo could not be read: {0}")]
+    Readback(String),
+    #[error("this view has no width or no height\nMake `left` differ from `right`, and `bottom` from `top`.")]
+    EmptyView,
+    #[error("this polygon has more than {MAX_CORNERS} corners, counting where it crosses itself\nUse fewer points.")]
+    Tangled,
+    #[error("one text can be at most {MAX_TEXT_BYTES} bytes long\nDraw only the part that fits.")]
+    TextTooLong,
 }
 
 /// Refuses one more of something that a frame already has `count` of.

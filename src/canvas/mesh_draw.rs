@@ -1,7 +1,7 @@
 //! Turns a mode and a range into a draw that a GPU can do.
 
 use super::drawable::Contents;
-use super::frame::{Buffer, MeshDraw, Placement, Topology};
+use super::frame::{Buffer, MeshDraw, Topology};
 use super::{Canvas, CanvasError, Drawable};
 use crate::geometry::{Attribute, Mode, topology};
 use foldhash::HashMap;
@@ -47,13 +47,14 @@ impl Canvas {
     pub fn draw_mesh(&mut self, drawable: &Drawable, options: DrawOptions) -> Result<(), CanvasError> {
         let contents = &mut *drawable.0.borrow_mut();
         contents.mesh.check()?;
+        self.flush_fills()?;
         let (mode, first) = (options.mode.unwrap_or(contents.mesh.mode), options.first);
         let len = contents.mesh.len(contents.mesh.elements());
         let count = options.count.unwrap_or(len.saturating_sub(first));
         contents.mesh.check_range(contents.mesh.elements(), first, count)?;
         let count = mode.usable(count);
 
-        let transform = self.transform.as_affine2();
+        let transform = self.transform.matrix.as_affine2();
         let Some(vertices) = contents.buffer(self, Attribute::Vertices)? else {
             return Ok(());
         };
@@ -90,23 +91,19 @@ impl Canvas {
                 (topology, contents.buffer(self, Attribute::Indices)?, first..first + count)
             }
         };
+        let texture =
+            self.bound.clone().filter(|_| topology.is_filled()).map(|texture| self.bind(&texture)).transpose()?;
         let draw = MeshDraw {
-            source: contents.account.id,
-            topology,
-            vertices,
+            source: Some(contents.account.id),
             colors: contents.buffer(self, Attribute::Colors)?,
             indices,
-            elements: elements.start as u32..elements.end as u32,
+            tex_coords: if texture.is_some() { contents.buffer(self, Attribute::TexCoords)? } else { None },
+            ..MeshDraw::plain(topology, vertices, elements.start as u32..elements.end as u32)
         };
         let style = self.settings.style;
-        let placement = Placement {
-            transform: [transform.matrix2.x_axis, transform.matrix2.y_axis, transform.translation],
-            tint: style.tint,
-            stroke_width: style.stroke_width,
-            layout: draw.layout(),
-        };
+        let placement = draw.placement(transform, style.tint, style.stroke_width);
         contents.account.update(|counts| counts.draws += 1);
-        self.recorder.mesh(draw, placement, style.blend)
+        self.recorder.mesh(draw, placement, style.blend, texture)
     }
 
     fn derive(&mut self, contents: &mut Contents, recipe: Recipe) -> Result<Option<Buffer>, CanvasError> {

@@ -1,24 +1,34 @@
 //! Style, transforms and batching: checks each drawing call and records a [`Frame`].
 
 mod drawable;
+mod fonts;
 pub mod frame;
 mod ledger;
 mod limits;
 mod mesh_draw;
+mod paths;
 mod recorder;
 mod shapes;
 mod style;
+mod targets;
+mod text;
+mod texture;
 
 pub use drawable::{Drawable, SavedDrawable, WeakDrawable};
+pub use fonts::{Font, FontId};
 pub use frame::Frame;
 pub use ledger::{Ledger, MeshKind, MeshRow, Traffic};
 pub use limits::{CanvasError, Limits};
 pub use mesh_draw::DrawOptions;
-pub use style::{Blend, Settings, Style};
+pub use style::{Align, Anchor, Blend, Filter, Format, Sampling, Settings, Style, Wrap};
+pub use targets::{Readback, Transform};
+pub use texture::{SavedTexture, Texture, WeakTexture};
 
+use crate::geometry::{Attribute, Mesh};
 use frame::View;
-use glam::{DAffine2, Vec2};
+use glam::Vec2;
 use recorder::Recorder;
+use strum::VariantArray;
 
 /// The room that the host has for the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,32 +46,74 @@ impl Viewport {
 
 pub struct Canvas {
     pub settings: Settings,
-    pub transform: DAffine2,
+    pub transform: Transform,
+    /// What filled meshes show.
+    pub bound: Option<Texture>,
     pub viewport: Option<Viewport>,
+    /// Whether anything since `begin` has depended on the viewport.
+    pub used_viewport: bool,
     pub ledger: Ledger,
+    pub fonts: fonts::Fonts,
+    /// Recorded, and not yet handed to the GPU.
+    pub finished: Vec<Frame>,
     limits: Limits,
     recorder: Recorder,
+    readback: Box<dyn Readback>,
+    fills: paths::Fills,
+    scaler: swash::scale::ScaleContext,
+    atlas: Option<text::Atlas>,
+    /// With their bytes in all, as last counted.
+    fbos: (Vec<std::sync::Weak<frame::SurfaceInfo>>, u64),
 }
 
 impl Canvas {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(limits: Limits, readback: Box<dyn Readback>) -> Self {
         Self {
             settings: Settings::default(),
-            transform: DAffine2::IDENTITY,
+            transform: Transform::default(),
+            bound: None,
             viewport: None,
+            used_viewport: false,
             ledger: Ledger::default(),
+            fonts: fonts::Fonts::new(),
+            finished: Vec::new(),
             limits,
             recorder: Recorder::default(),
+            readback,
+            fills: Default::default(),
+            scaler: Default::default(),
+            atlas: None,
+            fbos: Default::default(),
         }
     }
 
     pub fn begin(&mut self, settings: Settings) {
-        self.settings = settings;
-        self.transform = DAffine2::IDENTITY;
+        (self.settings, self.transform, self.used_viewport) = (settings, Transform::default(), false);
     }
 
     pub fn finish(&mut self) -> Frame {
+        // This can only fail in a frame that is at a limit, and has no line left to blame.
+        self.flush_fills().ok();
+        self.bound = None;
         self.recorder.finish(self.view())
+    }
+
+    /// Stops relying on anything recorded so far, since some of it will not be played.
+    pub fn forget_recordings(&mut self) {
+        self.atlas = None;
+        self.recorder.forget_reads();
+    }
+
+    pub fn check_fits(&self, mesh: &Mesh) -> Result<(), CanvasError> {
+        Attribute::VARIANTS
+            .iter()
+            .try_for_each(|attribute| self.limits.check_words(*attribute, mesh.words(*attribute).len()))
+    }
+
+    /// For a script, which from then on may depend on it.
+    pub fn read_size(&mut self) -> Vec2 {
+        self.used_viewport |= self.settings.fixed_size.is_none();
+        self.view().size
     }
 
     pub fn set_size(&mut self, size: Vec2) -> Result<(), CanvasError> {

@@ -1,8 +1,11 @@
 //! Appends commands to a frame, joining neighbours into batches.
 
-use super::Blend;
-use super::frame::{Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, Placement, Shape, Traits, Upload, View};
+use super::frame::{
+    Binding, Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, PixelUpload, Placement, Probe, Shape, Surface, Traits,
+    Upload, View,
+};
 use super::limits::{CanvasError, MAX_COMMANDS, MAX_ITEMS, MAX_PASSES, check_room};
+use super::{Blend, Format};
 use crate::geometry::Rgba;
 use foldhash::HashSet;
 use std::mem::{replace, take};
@@ -12,13 +15,16 @@ use std::sync::Arc;
 pub struct Recorder {
     closed: Vec<Pass>,
     open: Pass,
-    /// The buffers that the open pass reads.
+    /// The buffers and surfaces that the open pass reads.
     drawn: HashSet<u64>,
     shapes: Vec<Shape>,
     placements: Vec<Placement>,
     draw_calls: usize,
     uploads: usize,
     last_id: u64,
+    fbo_changes: u64,
+    /// How many passes, shapes and placements earlier probes in this frame have taken.
+    probed: Option<[usize; 3]>,
 }
 
 impl Recorder {
@@ -27,51 +33,93 @@ impl Recorder {
         self.last_id
     }
 
+    /// `None` is the canvas.
+    pub fn target(&self) -> Option<&Surface> {
+        self.open.target.as_ref()
+    }
+
+    pub fn targets_floats(&self) -> bool {
+        self.target().is_some_and(|fbo| fbo.format != Format::Rgba8)
+    }
+
+    /// Returns the target before.
+    pub fn retarget(&mut self, target: Option<Surface>) -> Option<Surface> {
+        if self.open.paints() {
+            self.close_pass();
+        }
+        replace(&mut self.open.target, target)
+    }
+
+    /// Goes up whenever what some Fbo holds may have changed.
+    pub fn fbo_changes(&self) -> u64 {
+        self.fbo_changes
+    }
+
     pub fn clear(&mut self, color: Rgba) {
         self.open.draws.clear();
         self.drawn.clear();
-        self.open.clear = Some(color);
+        (self.open.clear, self.open.straight) = (Some(color), self.targets_floats());
+        self.fbo_changes += u64::from(self.target().is_some());
     }
 
-    pub fn shape(&mut self, shape: Shape, blend: Blend) -> Result<(), CanvasError> {
+    #[inline]
+    pub fn shape(&mut self, shape: Shape, blend: Blend, texture: Option<Binding>) -> Result<(), CanvasError> {
         check_room(self.shapes.len(), MAX_ITEMS, "shapes")?;
-        self.batch(blend, None, shape.traits, self.shapes.len())?;
+        let item = self.shapes.len() as u32;
+        self.batch(Draw { blend, mesh: None, texture, traits: shape.traits, items: item..item + 1 })?;
         self.shapes.push(shape);
         Ok(())
     }
 
-    pub fn mesh(&mut self, mesh: MeshDraw, placement: Placement, blend: Blend) -> Result<(), CanvasError> {
+    pub fn mesh(
+        &mut self,
+        mesh: MeshDraw,
+        placement: Placement,
+        blend: Blend,
+        texture: Option<Binding>,
+    ) -> Result<(), CanvasError> {
         check_room(self.placements.len(), MAX_ITEMS, "mesh draws")?;
-        self.batch(blend, Some(mesh), Traits::empty(), self.placements.len())?;
+        let item = self.placements.len() as u32;
+        self.batch(Draw { blend, mesh: Some(mesh), texture, traits: Traits::empty(), items: item..item + 1 })?;
         self.placements.push(placement);
         Ok(())
     }
 
-    fn batch(&mut self, blend: Blend, mesh: Option<MeshDraw>, traits: Traits, item: usize) -> Result<(), CanvasError> {
-        let item = item as u32;
+    #[inline]
+    fn batch(&mut self, draw: Draw) -> Result<(), CanvasError> {
+        self.fbo_changes += u64::from(self.target().is_some());
         match self.open.draws.last_mut() {
-            // A veil stands apart, so that its many pixels do not run the other shapes' code.
-            Some(last)
-                if last.blend == blend && last.mesh == mesh && !(last.traits ^ traits).contains(Traits::VEIL) =>
-            {
-                last.items.end = item + 1;
-                last.traits |= traits;
+            Some(last) if last.can_take(&draw) => {
+                last.items.end = draw.items.end;
+                last.traits |= draw.traits;
+                if let (None, Some(texture)) = (&last.texture, draw.texture) {
+                    self.drawn.insert(texture.surface.id);
+                    last.texture = Some(texture);
+                }
+                Ok(())
             }
-            _ => {
-                check_room(self.draw_calls, MAX_COMMANDS, "draw calls")?;
-                self.draw_calls += 1;
-                let buffers = mesh.iter().flat_map(MeshDraw::buffers).flatten();
-                self.drawn.extend(buffers.map(|buffer| buffer.id));
-                self.open.draws.push(Draw { blend, mesh, traits, items: item..item + 1 });
-            }
+            _ => self.start_batch(draw),
         }
+    }
+
+    fn start_batch(&mut self, draw: Draw) -> Result<(), CanvasError> {
+        check_room(self.draw_calls, MAX_COMMANDS, "draw calls")?;
+        self.draw_calls += 1;
+        let straight = draw.blend == Blend::Replace && self.targets_floats();
+        if straight != self.open.straight && !self.open.draws.is_empty() {
+            self.check_upload_room()?;
+            self.close_pass();
+        }
+        self.open.straight = straight;
+        self.drawn.extend(draw.resources());
+        self.open.draws.push(draw);
         Ok(())
     }
 
     /// Refuses an upload in advance, so that a mesh is never changed without its buffer.
     pub fn check_upload_room(&self) -> Result<(), CanvasError> {
         check_room(self.uploads, MAX_COMMANDS, "uploads")?;
-        check_room(self.closed.len(), MAX_PASSES, "writes to a Vbo that it has already drawn")
+        check_room(self.closed.len(), MAX_PASSES, "changes of Fbo, and edits to what it has already drawn")
     }
 
     /// Puts `words` in a buffer of their own, so earlier draws keep the old one.
@@ -83,28 +131,69 @@ impl Recorder {
     }
 
     pub fn write(&mut self, buffer: &Buffer, word_offset: usize, words: Vec<u32>) {
-        if self.drawn.contains(&buffer.id) {
-            self.close_pass();
-        }
+        self.finish_reading(buffer.id);
         self.uploads += 1;
         let byte_offset = word_offset as u64 * 4;
         self.open.uploads.push(Upload { buffer: buffer.clone(), byte_offset, words });
     }
 
+    pub fn write_pixels(&mut self, upload: PixelUpload) {
+        self.finish_reading(upload.surface.id);
+        self.add_pixels(upload);
+    }
+
+    /// For a part of a surface that no earlier draw has read.
+    pub fn add_pixels(&mut self, upload: PixelUpload) {
+        self.uploads += 1;
+        self.open.pixel_uploads.push(upload);
+    }
+
+    fn finish_reading(&mut self, id: u64) {
+        if self.drawn.contains(&id) {
+            self.close_pass();
+        }
+    }
+
     fn close_pass(&mut self) {
-        self.closed.push(take(&mut self.open));
+        let next = Pass { target: self.open.target.clone(), ..Pass::default() };
+        self.closed.push(replace(&mut self.open, next));
         self.drawn.clear();
+    }
+
+    /// A copy of what bears on the Fbos and no probe has taken yet. `unplayed` come before this frame.
+    pub fn probe(&mut self, surface: Surface, unplayed: &[Frame], view: View) -> Probe {
+        self.close_pass();
+        let taken = self.probed.replace([self.closed.len(), self.shapes.len(), self.placements.len()]);
+        let [passes, shapes, placements] = taken.unwrap_or_default();
+        let mut frame = Frame {
+            view,
+            passes: self.closed[passes..].to_vec(),
+            shapes: self.shapes[shapes..].to_vec(),
+            placements: self.placements[placements..].to_vec(),
+        };
+        for draw in frame.passes.iter_mut().flat_map(|pass| &mut pass.draws) {
+            let before = if draw.mesh.is_some() { placements } else { shapes } as u32;
+            draw.items = draw.items.start - before..draw.items.end - before;
+        }
+        let mut frames: Vec<_> = unplayed.iter().filter(|_| taken.is_none()).cloned().chain([frame]).collect();
+        frames.iter_mut().for_each(Frame::drop_canvas_drawing);
+        Probe { continues: taken.is_some(), frames, surface }
     }
 
     pub fn finish(&mut self, view: View) -> Frame {
         self.close_pass();
-        (self.draw_calls, self.uploads) = (0, 0);
+        (self.draw_calls, self.uploads, self.probed, self.open.target) = (0, 0, None, None);
         Frame {
             view,
             passes: take(&mut self.closed),
             shapes: take_leaving_room(&mut self.shapes),
             placements: take_leaving_room(&mut self.placements),
         }
+    }
+
+    /// What was read from an Fbo may have come from draws that will now never be played.
+    pub fn forget_reads(&mut self) {
+        self.fbo_changes += 1;
     }
 }
 

@@ -1,14 +1,16 @@
-//! Backgrounds and simple shapes.
+//! Backgrounds, simple shapes and pictures: all that is drawn as one quad.
 
-use super::frame::{Shape, Traits};
-use super::{Blend, Canvas, CanvasError};
+use super::frame::{Binding, Shape, Traits};
+use super::{Blend, Canvas, CanvasError, Texture};
 use crate::geometry::Rgba;
-use glam::{DVec2, Vec2};
+use bytemuck::Zeroable;
+use glam::DVec2;
 
 type Drawn = Result<(), CanvasError>;
 
 impl Canvas {
     pub fn clear(&mut self, color: Rgba) {
+        self.fills = Default::default();
         self.recorder.clear(color);
     }
 
@@ -17,59 +19,95 @@ impl Canvas {
             self.clear(color);
             return Ok(());
         }
-        let veil = Shape { fill: color, traits: Traits::VEIL, ..bytemuck::Zeroable::zeroed() };
-        self.recorder.shape(veil, Blend::Alpha)
+        self.record(
+            Shape { fill: color, traits: Traits::VEIL, ..Shape::zeroed() },
+            [DVec2::ZERO; 3],
+            Blend::Alpha,
+            None,
+        )
     }
 
     pub fn ellipse(&mut self, center: DVec2, radii: DVec2) -> Drawn {
-        self.centered(Traits::ELLIPSE, center, radii)
+        let (style, points) = (self.settings.style, self.centered(center, radii));
+        let is_round = points[1].perp() == points[2] || points[1].perp() == -points[2];
+        self.shape(if is_round { Traits::CIRCLE } else { Traits::ELLIPSE }, points, style.fill, style.stroke)
     }
 
     pub fn rect(&mut self, corner: DVec2, size: DVec2) -> Drawn {
-        self.centered(Traits::RECT, corner + size / 2.0, size / 2.0)
+        let style = self.settings.style;
+        self.shape(Traits::RECT, self.centered(corner + size / 2.0, size / 2.0), style.fill, style.stroke)
     }
 
     pub fn triangle(&mut self, corners: [DVec2; 3]) -> Drawn {
         let style = self.settings.style;
-        let corners = corners.map(|corner| self.transform.transform_point2(corner));
+        let corners = corners.map(|corner| self.transform.matrix.transform_point2(corner));
         self.shape(Traits::TRIANGLE, corners, style.fill, style.stroke)
     }
 
     pub fn line(&mut self, from: DVec2, to: DVec2) -> Drawn {
         let style = self.settings.style;
-        let [from, to] = [from, to].map(|end| self.transform.transform_point2(end));
+        let [from, to] = [from, to].map(|end| self.transform.matrix.transform_point2(end));
         let along = (to - from) / 2.0;
         let across = along.normalize_or_zero().perp() * f64::from(style.stroke_width) / 2.0;
         self.shape(Traits::RECT, [from + along, along, across], style.stroke.or(style.fill), None)
     }
 
-    fn centered(&mut self, kind: Traits, center: DVec2, half: DVec2) -> Drawn {
-        let (style, axes) = (self.settings.style, self.transform.matrix2);
-        let points = [self.transform.transform_point2(center), axes.x_axis * half.x, axes.y_axis * half.y];
-        let is_round = || points[1].perp() == points[2] || points[1].perp() == -points[2];
-        let kind = if kind == Traits::ELLIPSE && is_round() { Traits::CIRCLE } else { kind };
-        self.shape(kind, points, style.fill, style.stroke)
+    pub fn picture(&mut self, texture: &Texture, corner: DVec2, size: DVec2) -> Drawn {
+        let points = self.centered(corner + size / 2.0, size / 2.0 * DVec2::new(1.0, self.transform.down()));
+        // Before the texture's uploads, which may close the pass.
+        self.flush_fills()?;
+        let (texture, whole) = (self.bind(texture)?, Shape::WHOLE_TEXTURE);
+        self.textured_rect(points, self.settings.style.tint, [0, 0, whole, whole], texture, Traits::empty())
     }
 
-    fn shape(&mut self, kind: Traits, points: [DVec2; 3], fill: Option<Rgba>, stroke: Option<Rgba>) -> Drawn {
-        let style = self.settings.style;
-        let points: [Vec2; 3] = points.map(|point| point.as_vec2());
-        if fill.or(stroke).is_none() || !points.iter().all(|point| point.is_finite()) {
+    pub(super) fn textured_rect(
+        &mut self,
+        points: [DVec2; 3],
+        tint: Rgba,
+        region: [u16; 4],
+        texture: Binding,
+        extra: Traits,
+    ) -> Drawn {
+        let shape = Shape { fill: tint, region, traits: Traits::RECT | Traits::TEXTURED | extra, ..Shape::zeroed() };
+        let blend = self.blend_for(extra == Traits::GLYPH && tint[3] == u8::MAX);
+        self.record(shape, points, blend, Some(texture))
+    }
+
+    /// Replacing with opaque colours is painting with them, and painting has smooth edges.
+    pub(super) fn blend_for(&self, opaque: bool) -> Blend {
+        let blend = self.settings.style.blend;
+        if blend == Blend::Replace && opaque && !self.recorder.targets_floats() { Blend::Alpha } else { blend }
+    }
+
+    /// The centre and the two half axes, transformed.
+    fn centered(&self, center: DVec2, half: DVec2) -> [DVec2; 3] {
+        let matrix = self.transform.matrix;
+        [matrix.transform_point2(center), matrix.matrix2.x_axis * half.x, matrix.matrix2.y_axis * half.y]
+    }
+
+    fn shape(&mut self, mut traits: Traits, points: [DVec2; 3], fill: Option<Rgba>, stroke: Option<Rgba>) -> Drawn {
+        if fill.or(stroke).is_none() {
             return Ok(());
         }
-        // Replacing with opaque colours is painting with them, and painting has smooth edges.
-        let opaque = || fill.iter().chain(&stroke).all(|color| color[3] == u8::MAX);
-        let blend = if style.blend == Blend::Replace && opaque() { Blend::Alpha } else { style.blend };
-        let mut traits = kind;
         traits.set(Traits::STROKED, stroke.is_some());
         traits.set(Traits::UNFILLED, fill.is_none());
         let shape = Shape {
-            points,
             fill: fill.unwrap_or_default(),
             stroke: stroke.unwrap_or_default(),
-            stroke_width: stroke.map_or(0.0, |_| style.stroke_width),
+            stroke_width: stroke.map_or(0.0, |_| self.settings.style.stroke_width),
             traits,
+            ..Shape::zeroed()
         };
-        self.recorder.shape(shape, blend)
+        self.record(shape, points, self.blend_for(fill.iter().chain(&stroke).all(|color| color[3] == u8::MAX)), None)
+    }
+
+    #[inline]
+    fn record(&mut self, shape: Shape, points: [DVec2; 3], blend: Blend, texture: Option<Binding>) -> Drawn {
+        let points = points.map(|point| point.as_vec2());
+        if !points.iter().all(|point| point.is_finite()) {
+            return Ok(());
+        }
+        self.flush_fills()?;
+        self.recorder.shape(Shape { points, ..shape }, blend, texture)
     }
 }

@@ -87,6 +87,13 @@ impl Mesh {
         Ok(())
     }
 
+    pub fn words_mut(&mut self, attribute: Attribute) -> &mut [u32] {
+        if attribute == Attribute::Indices {
+            self.index_bound = usize::MAX;
+        }
+        Rc::make_mut(&mut self.arrays[attribute as usize]).as_mut_slice()
+    }
+
     /// Empties every array, keeping its room for the next build.
     pub fn clear(&mut self) {
         for array in &mut self.arrays {

@@ -4,16 +4,34 @@ use super::{Attribute, Mesh, Mode};
 use foldhash::{HashMap, HashSet};
 use std::ops::Range;
 
-/// Calls `face` with the vertices round each triangle or quad in a range of the mesh's elements.
-fn for_each_face(mesh: &Mesh, mode: Mode, range: Range<usize>, mut face: impl FnMut(&[u32])) {
-    let run: Vec<u32> = match mesh.elements() {
+fn vertex_numbers(mesh: &Mesh, range: Range<usize>) -> Vec<u32> {
+    match mesh.elements() {
         Attribute::Indices => mesh.words(Attribute::Indices)[range].to_vec(),
         _ => range.map(|vertex| vertex as u32).collect(),
-    };
+    }
+}
+
+/// Two vertex numbers for each line that a mesh draws in its own mode.
+pub fn segments(mesh: &Mesh) -> Vec<u32> {
+    let mut run = vertex_numbers(mesh, 0..mesh.mode.usable(mesh.len(mesh.elements())));
+    if mesh.mode == Mode::LineLoop && run.len() > 2 {
+        run.push(run[0]);
+    }
+    match mesh.mode {
+        Mode::Lines => run,
+        Mode::LineStrip | Mode::LineLoop => run.windows(2).flatten().copied().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Calls `face` with the vertices round each triangle or quad in a range of the mesh's elements.
+fn for_each_face(mesh: &Mesh, mode: Mode, range: Range<usize>, mut face: impl FnMut(&[u32])) {
+    let run = vertex_numbers(mesh, range);
     match mode {
         Mode::Triangles => run.chunks_exact(3).for_each(face),
         Mode::Quads => run.chunks_exact(4).for_each(face),
-        Mode::TriangleStrip => run.windows(3).for_each(face),
+        // Every other one is turned round, so that all face the same way.
+        Mode::TriangleStrip => run.windows(3).enumerate().for_each(|(n, t)| face(&[t[n % 2], t[1 - n % 2], t[2]])),
         Mode::TriangleFan => run.windows(2).skip(1).for_each(|rim| face(&[run[0], rim[0], rim[1]])),
         Mode::Lines | Mode::LineStrip | Mode::LineLoop | Mode::Points => {}
     }

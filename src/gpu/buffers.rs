@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 use wgpu::BufferUsages as Usage;
 use wgpu::util::DeviceExt;
 
-struct Resident {
+pub struct Resident {
     owner: Weak<BufferInfo>,
     storage: Storage,
     /// The bytes written since the mirror was last refreshed.
@@ -31,6 +31,8 @@ pub struct Buffers {
     resident: HashMap<u64, Resident>,
     /// Unused, by size. A mesh that is rebuilt every frame reuses them.
     spare: HashMap<u64, Vec<Storage>>,
+    /// While probing: what each buffer that has been written was before. `None` if it did not exist.
+    pub originals: Option<HashMap<u64, Option<Resident>>>,
 }
 
 /// Few distinct sizes, so that buffers can be reused; each is a whole number of mirror rows.
@@ -49,7 +51,7 @@ pub fn filled_buffer(device: &wgpu::Device, contents: &[u8], usage: Usage) -> wg
 
 impl Buffers {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), resident: HashMap::default(), spare: HashMap::default() }
+        Self { gpu: gpu.clone(), resident: HashMap::default(), spare: HashMap::default(), originals: None }
     }
 
     /// The writes take effect after what the encoder has recorded so far, so nothing waits.
@@ -71,6 +73,7 @@ impl Buffers {
             let mut from = 0;
             for upload in batch {
                 let (start, bytes) = (upload.byte_offset, bytes_of(upload));
+                self.spare_original(&upload.buffer, encoder);
                 let Resident { storage, stale, .. } = self.resident_for(&upload.buffer);
                 encoder.copy_buffer_to_buffer(&staging, from, &storage.buffer, storage.offset + start, bytes);
                 let old = stale.take().unwrap_or(start..start);
@@ -78,6 +81,28 @@ impl Buffers {
                 from += bytes;
             }
         }
+    }
+
+    /// While probing, writes go to a copy.
+    fn spare_original(&mut self, buffer: &Buffer, encoder: &mut wgpu::CommandEncoder) {
+        let Some(originals) = self.originals.as_mut().filter(|originals| !originals.contains_key(&buffer.id)) else {
+            return;
+        };
+        let original = self.resident.remove(&buffer.id);
+        if let Some(Resident { owner, storage, .. }) = &original {
+            // A buffer of its own, since a copy cannot stay within one slab.
+            let copy = empty_buffer(&self.gpu.device, storage.size, storage.buffer.usage());
+            encoder.copy_buffer_to_buffer(&storage.buffer, storage.offset, &copy, 0, storage.size);
+            let storage = Storage { buffer: copy, offset: 0, size: storage.size, mirror: None };
+            self.resident.insert(buffer.id, Resident { owner: owner.clone(), storage, stale: Some(0..buffer.bytes) });
+        }
+        originals.insert(buffer.id, original);
+    }
+
+    /// Undoes what probes have changed. A buffer that they made is written again by the frame itself.
+    pub fn restore(&mut self) {
+        self.resident
+            .extend(self.originals.take().into_iter().flatten().filter_map(|(id, original)| Some((id, original?))));
     }
 
     fn resident_for(&mut self, buffer: &Buffer) -> &mut Resident {
@@ -104,7 +129,7 @@ impl Buffers {
     pub fn mirror(&mut self, buffer: &Buffer, encoder: &mut wgpu::CommandEncoder) -> wgpu::TextureView {
         let resident = self.resident.get_mut(&buffer.id).expect("a buffer is uploaded before it is drawn");
         let Storage { buffer, offset, size, mirror } = &mut resident.storage;
-        let widest = 1_u64 << self.gpu.limits().texture_side.ilog2();
+        let widest = 1_u64 << self.gpu.texture_side().ilog2();
         let row_bytes = (*size).min(widest * 4);
         let rows = |count: u64| wgpu::Extent3d {
             width: (row_bytes / 4) as u32,

@@ -4,7 +4,7 @@ use crate::canvas::Limits;
 use std::fmt::Debug;
 use std::sync::{Arc, OnceLock};
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
-use wgpu::{Backends, DeviceType};
+use wgpu::{Backends, DeviceType, Features};
 
 const HOW_TO_INSTALL: &str = if cfg!(target_os = "linux") {
     "Install Mesa's drivers, which also work without a graphics card:\n  \
@@ -93,7 +93,10 @@ impl Gpu {
 
     fn on(adapter: wgpu::Adapter) -> Result<Self, wgpu::RequestDeviceError> {
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features()
+                & (Features::TIMESTAMP_QUERY
+                    | Features::FLOAT32_FILTERABLE
+                    | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES),
             required_limits: adapter.limits(),
             ..Default::default()
         }))?;
@@ -126,10 +129,22 @@ impl Gpu {
         features.flags.sample_count_supported(super::target::SAMPLES)
     }
 
+    pub(super) fn texture_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d.min(super::MAX_TEXTURE_SIDE)
+    }
+
     pub(crate) fn limits(&self) -> Limits {
         let limits = self.device.limits();
+        let drawable = |format| {
+            let features = self.adapter.get_texture_format_features(format);
+            let (filters, blends) =
+                (wgpu::TextureFormatFeatureFlags::FILTERABLE, wgpu::TextureFormatFeatureFlags::BLENDABLE);
+            features.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+                && features.flags.contains(filters | blends)
+        };
         Limits {
-            texture_side: limits.max_texture_dimension_2d.min(super::MAX_TEXTURE_SIDE),
+            texture_side: self.texture_side(),
+            float_formats: [wgpu::TextureFormat::Rgba16Float, wgpu::TextureFormat::Rgba32Float].map(drawable),
             buffer_bytes: limits.max_buffer_size,
             smooth_by_default: self.adapter.get_info().device_type != DeviceType::Cpu,
         }

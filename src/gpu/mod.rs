@@ -2,11 +2,13 @@
 
 mod buffers;
 mod device;
+mod mipmaps;
 mod painter;
 mod painting;
 mod pipelines;
 mod readback;
 mod renderer;
+mod surfaces;
 mod target;
 mod timer;
 

@@ -1,11 +1,12 @@
-//! Encodes a list of draws as one render pass.
+//! Encodes a frame's passes.
 
 use super::Gpu;
 use super::buffers::{Buffers, Stream};
 use super::pipelines::{Pipelines, Program, bind};
+use super::surfaces::Surfaces;
 use super::target::Target;
-use crate::canvas::Blend;
-use crate::canvas::frame::{Draw, MeshDraw, Topology, Traits};
+use crate::canvas::frame::{Draw, MeshDraw, Pass, Topology, Traits};
+use crate::canvas::{Blend, Frame, Traffic};
 use crate::geometry::Rgba;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,13 +19,17 @@ pub struct Painter {
     pub gpu: Gpu,
     pub pipelines: Pipelines,
     pub buffers: Buffers,
-    pub shapes: Stream,
-    pub placements: Stream,
+    pub surfaces: Surfaces,
+    shapes: Stream,
+    placements: Stream,
 }
 
-/// The mesh of a draw that goes through the stroke shader.
-fn stroked(draw: &Draw, look: Look) -> Option<&MeshDraw> {
-    draw.mesh.as_ref().filter(|mesh| look == Look::Wires || !mesh.topology.is_filled())
+/// How one draw is to be made.
+struct Prepared {
+    program: Program,
+    /// Its texture, or for strokes its mirrors.
+    group: Option<wgpu::BindGroup>,
+    straight_texture: bool,
 }
 
 fn segments(mesh: &MeshDraw) -> u32 {
@@ -43,19 +48,84 @@ impl Painter {
             gpu: gpu.clone(),
             pipelines: Pipelines::new(&gpu.device),
             buffers: Buffers::new(gpu),
+            surfaces: Surfaces::new(gpu),
             shapes: Stream::default(),
             placements: Stream::default(),
         }
     }
 
-    fn mirrors(&mut self, mesh: &MeshDraw, encoder: &mut wgpu::CommandEncoder) -> wgpu::BindGroup {
-        // The shader never reads an array that the mesh lacks, so any texture can stand in.
-        let views = mesh.buffers().map(|buffer| self.buffers.mirror(buffer.unwrap_or(&mesh.vertices), encoder));
-        bind(
-            &self.gpu.device,
-            &self.pipelines.mirrors_layout,
-            &views.each_ref().map(wgpu::BindingResource::TextureView),
-        )
+    /// Sends the shapes and placements that the frame's draws refer to.
+    pub fn load(&mut self, frame: &Frame) -> Traffic {
+        let mut sent = Traffic::default();
+        let streams: [(_, &[u8]); 2] = [
+            (&mut self.shapes, bytemuck::cast_slice(&frame.shapes)),
+            (&mut self.placements, bytemuck::cast_slice(&frame.placements)),
+        ];
+        for (stream, bytes) in streams.into_iter().filter(|(_, bytes)| !bytes.is_empty()) {
+            stream.fill(&self.gpu, bytes);
+            sent += Traffic::of(bytes);
+        }
+        sent
+    }
+
+    /// The pass's uploads are used up.
+    pub fn play(
+        &mut self,
+        pass: &mut Pass,
+        canvas: &Target,
+        timestamps: Option<wgpu::RenderPassTimestampWrites>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Traffic {
+        self.buffers.write(&pass.uploads, encoder);
+        self.surfaces.write(&pass.pixel_uploads, &mut self.pipelines, encoder);
+        let mut sent = Traffic::default();
+        pass.uploads.drain(..).for_each(|upload| sent += Traffic::of(&upload.words));
+        pass.pixel_uploads.drain(..).for_each(|upload| sent += Traffic::of(&upload.bytes));
+        if pass.paints() {
+            let fbo = pass
+                .target
+                .as_ref()
+                .map(|fbo| self.surfaces.open(fbo, pass.straight, pass.clear.is_none(), &mut self.pipelines, encoder));
+            self.paint(
+                encoder,
+                fbo.as_ref().unwrap_or(canvas),
+                pass.clear,
+                pass.draws.iter().map(|draw| (draw, Look::Painted)),
+                timestamps,
+            );
+        }
+        sent
+    }
+
+    /// Brings up to date the copies that a draw reads, which cannot be done inside a pass.
+    fn prepare(&mut self, draw: &Draw, look: Look, encoder: &mut wgpu::CommandEncoder) -> Prepared {
+        let texture = draw.texture.as_ref().filter(|_| look == Look::Painted);
+        let (mut group, straight_texture) =
+            texture.map(|texture| self.surfaces.bind(texture, &mut self.pipelines, encoder)).unzip();
+        let program = match &draw.mesh {
+            None if look == Look::Wires => {
+                Program::Shapes((draw.traits | Traits::STROKED) - Traits::TEXTURED - Traits::GLYPH)
+            }
+            None => Program::Shapes(draw.traits),
+            Some(mesh) if look == Look::Painted && mesh.topology.is_filled() => Program::Fills {
+                colored: mesh.colors.is_some(),
+                mapped: mesh.tex_coords.is_some(),
+                textured: texture.is_some(),
+                strip: mesh.topology == Topology::TriangleStrip,
+            },
+            Some(mesh) => {
+                // The shader never reads an array that the mesh lacks, so any texture can stand in.
+                let views = [&None, &mesh.colors, &mesh.indices]
+                    .map(|buffer| self.buffers.mirror(buffer.as_ref().unwrap_or(&mesh.vertices), encoder));
+                group = Some(bind(
+                    &self.gpu.device,
+                    &self.pipelines.mirrors_layout,
+                    &views.each_ref().map(wgpu::BindingResource::TextureView),
+                ));
+                Program::Strokes
+            }
+        };
+        Prepared { program, group, straight_texture: straight_texture.unwrap_or(false) }
     }
 
     pub fn paint<'a>(
@@ -66,42 +136,32 @@ impl Painter {
         draws: impl Iterator<Item = (&'a Draw, Look)>,
         timestamps: Option<wgpu::RenderPassTimestampWrites>,
     ) {
-        // Copies cannot be recorded inside a pass, so the mirrors are brought up to date first.
-        let draws: Vec<_> = draws
-            .map(|(draw, look)| (draw, look, stroked(draw, look).map(|mesh| self.mirrors(mesh, encoder))))
-            .collect();
+        let draws: Vec<_> = draws.map(|(draw, look)| (draw, look, self.prepare(draw, look, encoder))).collect();
         let mut pass = target.begin(encoder, clear, timestamps);
         let mut current = None;
-        for (draw, look, mirrors) in draws {
-            let (program, stream) = match &draw.mesh {
-                None if look == Look::Wires => (Program::Shapes(draw.traits | Traits::STROKED), &self.shapes),
-                None => (Program::Shapes(draw.traits), &self.shapes),
-                Some(_) if mirrors.is_some() => (Program::Strokes, &self.placements),
-                Some(mesh) => {
-                    let (colored, strip) = (mesh.colors.is_some(), mesh.topology == Topology::TriangleStrip);
-                    (Program::Surfaces { colored, strip }, &self.placements)
-                }
-            };
+        for (draw, look, Prepared { program, group, straight_texture }) in draws {
             let (blend, uniforms) = match look {
                 Look::Painted => (draw.blend, &target.for_painting),
                 Look::Wires => (Blend::Alpha, &target.for_wires),
             };
-            if current.replace((program, blend, look)) != Some((program, blend, look)) {
-                pass.set_pipeline(self.pipelines.get(program, blend, target.samples()));
+            let key = target.pipeline_key(program, blend, straight_texture);
+            if current.replace((key, look)) != Some((key, look)) {
+                pass.set_pipeline(self.pipelines.get(key));
                 pass.set_bind_group(0, uniforms, &[]);
-                pass.set_vertex_buffer(0, stream.slice());
+                pass.set_vertex_buffer(0, if draw.mesh.is_some() { &self.placements } else { &self.shapes }.slice());
+            }
+            if let Some(group) = &group {
+                pass.set_bind_group(1, group, &[]);
             }
             let items = draw.items.clone();
-            match (&draw.mesh, mirrors) {
-                (None, _) => pass.draw(0..4, items),
-                (Some(mesh), Some(mirrors)) => {
-                    pass.set_bind_group(1, &mirrors, &[]);
-                    pass.draw(0..6 * segments(mesh), items);
-                }
-                (Some(mesh), None) => {
-                    pass.set_vertex_buffer(1, self.buffers.slice(&mesh.vertices));
-                    if let Some(colors) = &mesh.colors {
-                        pass.set_vertex_buffer(2, self.buffers.slice(colors));
+            match &draw.mesh {
+                None => pass.draw(0..4, items),
+                Some(mesh) if program == Program::Strokes => pass.draw(0..6 * segments(mesh), items),
+                Some(mesh) => {
+                    for (slot, buffer) in
+                        (1..).zip([&mesh.vertices].into_iter().chain(&mesh.colors).chain(&mesh.tex_coords))
+                    {
+                        pass.set_vertex_buffer(slot, self.buffers.slice(buffer));
                     }
                     match &mesh.indices {
                         None => pass.draw(mesh.elements.clone(), items),

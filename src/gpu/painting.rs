@@ -1,5 +1,6 @@
 //! The canvas's pixels, which last from frame to frame and through resizes.
 
+use super::FORMAT;
 use super::painter::Painter;
 use super::target::Target;
 use crate::canvas::Frame;
@@ -18,17 +19,16 @@ pub struct Painting {
 
 impl Painting {
     pub fn new(painter: &Painter, view: View, encoder: &mut wgpu::CommandEncoder) -> Self {
-        let target = Target::new(&painter.gpu, &painter.pipelines, view);
+        let target = Target::new(&painter.gpu, &painter.pipelines, view, FORMAT);
         drop(target.begin(encoder, Some(Frame::BLANK), None));
         Self { target, backdrop: Frame::BLANK, stretched: false }
     }
 
     pub fn prepare_for(&mut self, frame: &Frame, painter: &mut Painter, encoder: &mut wgpu::CommandEncoder) {
-        let wipe = frame.passes.iter().rev().find_map(|pass| pass.clear);
-        let view =
-            if wipe.is_some() { frame.view } else { self.grown_to(frame.view, painter.gpu.limits().texture_side) };
+        let wipe = frame.canvas_passes().rev().find_map(|pass| pass.clear);
+        let view = if wipe.is_some() { frame.view } else { self.grown_to(frame.view, painter.gpu.texture_side()) };
         if view != self.target.view {
-            let target = Target::new(&painter.gpu, &painter.pipelines, view);
+            let target = Target::new(&painter.gpu, &painter.pipelines, view, FORMAT);
             if wipe.is_none() {
                 target.copy_from(&self.target, self.backdrop, &mut painter.pipelines, encoder);
             }

@@ -9,12 +9,27 @@ use wgpu::{BindingType, BlendComponent, BlendFactor, BlendOperation, ShaderStage
 pub enum Program {
     /// With code for only these traits: a software GPU pays for every branch, taken or not.
     Shapes(Traits),
-    Surfaces {
+    Fills {
         colored: bool,
+        /// Whether it has texture coordinates.
+        mapped: bool,
+        textured: bool,
         strip: bool,
     },
     Strokes,
-    Copy,
+    Copy {
+        stretched: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PipelineKey {
+    pub program: Program,
+    pub blend: Blend,
+    pub format: wgpu::TextureFormat,
+    pub samples: u32,
+    pub straight_target: bool,
+    pub straight_texture: bool,
 }
 
 impl Program {
@@ -26,9 +41,9 @@ impl Program {
         }
         match self {
             Self::Shapes(_) => with_common!("shaders/shapes.wgsl"),
-            Self::Surfaces { .. } => with_common!("shaders/surfaces.wgsl"),
+            Self::Fills { .. } => with_common!("shaders/fills.wgsl"),
             Self::Strokes => with_common!("shaders/strokes.wgsl"),
-            Self::Copy => with_common!("shaders/copy.wgsl"),
+            Self::Copy { .. } => with_common!("shaders/copy.wgsl"),
         }
     }
 }
@@ -44,7 +59,7 @@ const fn vertex_layout(
 const SHAPES: Option<wgpu::VertexBufferLayout> = vertex_layout(
     size_of::<Shape>(),
     VertexStepMode::Instance,
-    &vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Float32, 6 => Uint32],
+    &vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Float32, 6 => Uint32, 7 => Uint16x4],
 );
 const PLACEMENTS: Option<wgpu::VertexBufferLayout> = vertex_layout(
     size_of::<Placement>(),
@@ -55,6 +70,8 @@ const VERTICES: Option<wgpu::VertexBufferLayout> =
     vertex_layout(12, VertexStepMode::Vertex, &vertex_attr_array![6 => Float32x2]);
 const COLORS: Option<wgpu::VertexBufferLayout> =
     vertex_layout(4, VertexStepMode::Vertex, &vertex_attr_array![7 => Unorm8x4]);
+const TEX_COORDS: Option<wgpu::VertexBufferLayout> =
+    vertex_layout(8, VertexStepMode::Vertex, &vertex_attr_array![8 => Float32x2]);
 
 /// For colours that are premultiplied by their alpha, as the shaders' and the canvas's are.
 fn blend_state(blend: Blend) -> Option<wgpu::BlendState> {
@@ -76,7 +93,7 @@ pub struct Pipelines {
     pub target_layout: wgpu::BindGroupLayout,
     pub mirrors_layout: wgpu::BindGroupLayout,
     pub picture_layout: wgpu::BindGroupLayout,
-    made: HashMap<(Program, Blend, u32), wgpu::RenderPipeline>,
+    made: HashMap<PipelineKey, wgpu::RenderPipeline>,
 }
 
 pub fn bind(
@@ -117,24 +134,48 @@ impl Pipelines {
         }
     }
 
-    pub fn get(&mut self, program: Program, blend: Blend, samples: u32) -> &wgpu::RenderPipeline {
-        let key = (program, blend, samples);
+    pub fn get(&mut self, key: PipelineKey) -> &wgpu::RenderPipeline {
         if !self.made.contains_key(&key) {
-            self.made.insert(key, self.make(program, blend, samples));
+            self.made.insert(key, self.make(key));
         }
         &self.made[&key]
     }
 
-    fn make(&self, program: Program, blend: Blend, samples: u32) -> wgpu::RenderPipeline {
-        let target = Some(&self.target_layout);
-        let (entry_point, buffers, groups, strip): (_, &[_], &[_], _) = match program {
-            Program::Shapes(_) => ("vertex", &[SHAPES], &[target], true),
-            Program::Surfaces { colored: false, strip } => ("plain", &[PLACEMENTS, VERTICES], &[target], strip),
-            Program::Surfaces { colored: true, strip } => {
-                ("colored", &[PLACEMENTS, VERTICES, COLORS], &[target], strip)
+    fn make(
+        &self,
+        PipelineKey { program, blend, format, samples, straight_target, straight_texture }: PipelineKey,
+    ) -> wgpu::RenderPipeline {
+        let flags = [
+            ("hard_edges", blend == Blend::Replace),
+            ("straight_target", straight_target),
+            ("straight_texture", straight_texture),
+        ];
+        let mut constants = flags.map(|(name, flag)| (name, f64::from(flag))).to_vec();
+        let (entry_point, buffers, textured, strip): (_, &[_], _, _) = match program {
+            Program::Shapes(traits) => {
+                constants.push(("batch_traits", traits.bits().into()));
+                ("vertex", &[SHAPES], traits.contains(Traits::TEXTURED), true)
             }
-            Program::Strokes => ("vertex", &[PLACEMENTS], &[target, Some(&self.mirrors_layout)], false),
-            Program::Copy => ("vertex", &[], &[target, target, Some(&self.picture_layout)], true),
+            Program::Fills { colored, mapped, textured, strip } => {
+                constants.push(("has_tex_coords", mapped.into()));
+                match (colored, mapped) {
+                    (false, false) => ("plain", &[PLACEMENTS, VERTICES], textured, strip),
+                    (true, false) => ("colored", &[PLACEMENTS, VERTICES, COLORS], textured, strip),
+                    (false, true) => ("mapped", &[PLACEMENTS, VERTICES, TEX_COORDS], textured, strip),
+                    (true, true) => {
+                        ("colored_and_mapped", &[PLACEMENTS, VERTICES, COLORS, TEX_COORDS], textured, strip)
+                    }
+                }
+            }
+            Program::Strokes => ("vertex", &[PLACEMENTS], false, false),
+            Program::Copy { stretched } => (if stretched { "stretched" } else { "to_scale" }, &[], false, true),
+        };
+        let (target, picture) = (Some(&self.target_layout), Some(&self.picture_layout));
+        let groups: &[_] = match program {
+            Program::Strokes => &[target, Some(&self.mirrors_layout)],
+            Program::Copy { .. } => &[target, target, picture],
+            _ if textured => &[target, picture],
+            _ => &[target],
         };
         let source = wgpu::ShaderSource::Wgsl(program.source().into());
         let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
@@ -142,12 +183,8 @@ impl Pipelines {
             bind_group_layouts: groups,
             ..Default::default()
         });
-        let mut constants = vec![("hard_edges", f64::from(blend == Blend::Replace))];
-        if let Program::Shapes(traits) = program {
-            constants.push(("batch_traits", f64::from(traits.bits())));
-        }
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let output = wgpu::ColorTargetState { blend: blend_state(blend), ..super::FORMAT.into() };
+        let output = wgpu::ColorTargetState { blend: blend_state(blend), ..format.into() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(&layout),
@@ -159,7 +196,7 @@ impl Pipelines {
             },
             fragment: Some(wgpu::FragmentState {
                 module,
-                entry_point: Some("fragment"),
+                entry_point: Some(if textured { "textured" } else { "fragment" }),
                 compilation_options: options,
                 targets: &[Some(output)],
             }),

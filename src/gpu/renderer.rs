@@ -3,8 +3,9 @@ use super::painting::Painting;
 use super::target::Target;
 use super::timer::Timer;
 use super::{Gpu, GpuError, readback};
-use crate::canvas::frame::{Draw, View};
+use crate::canvas::frame::{Draw, Probe, View};
 use crate::canvas::{Frame, Traffic};
+use crate::geometry::pixels::Pixels;
 use std::time::Duration;
 
 /// How the overlay shows a mesh.
@@ -33,8 +34,10 @@ pub struct Renderer {
     view: View,
     /// What is shown when that is not simply the painting.
     presentation: Option<Target>,
-    /// The last frame that painted anything, kept for its wireframes.
+    /// The last frame that painted the canvas, kept for its wireframes.
     shown: Option<Frame>,
+    /// Whether the painter still has its shapes and placements.
+    shown_is_loaded: bool,
     timer: Option<Timer>,
     /// The last two submissions, oldest first.
     in_flight: [Option<wgpu::SubmissionIndex>; 2],
@@ -53,6 +56,7 @@ impl Renderer {
             view,
             presentation: None,
             shown: None,
+            shown_is_loaded: false,
             timer: Timer::new(gpu),
             in_flight: [None, None],
         }
@@ -68,29 +72,16 @@ impl Renderer {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.view = frame.view;
         self.painting.prepare_for(&frame, &mut self.painter, &mut encoder);
-        let streams: [(_, &[u8]); 2] = [
-            (&mut self.painter.shapes, bytemuck::cast_slice(&frame.shapes)),
-            (&mut self.painter.placements, bytemuck::cast_slice(&frame.placements)),
-        ];
-        for (stream, bytes) in streams {
-            if !bytes.is_empty() {
-                stream.fill(&gpu, bytes);
-                work.sent += Traffic::of(bytes);
-            }
-        }
+        self.end_probing();
+        work.sent += self.painter.load(&frame);
 
         let first = frame.passes.iter().position(|pass| pass.paints());
         let last = frame.passes.iter().rposition(|pass| pass.paints());
         let timed = self.timer.as_mut().is_some_and(Timer::collect) && first.is_some();
         let timer = self.timer.as_mut().filter(|_| timed);
         for (index, pass) in frame.passes.iter_mut().enumerate() {
-            self.painter.buffers.write(&pass.uploads, &mut encoder);
-            pass.uploads.drain(..).for_each(|upload| work.sent += Traffic::of(&upload.words));
-            if pass.paints() {
-                let stamps = timer.as_ref().and_then(|timer| timer.stamps(first == Some(index), last == Some(index)));
-                let draws = pass.draws.iter().map(|draw| (draw, Look::Painted));
-                self.painter.paint(&mut encoder, &self.painting.target, pass.clear, draws, stamps);
-            }
+            let stamps = timer.as_ref().and_then(|timer| timer.stamps(first == Some(index), last == Some(index)));
+            work.sent += self.painter.play(pass, &self.painting.target, stamps, &mut encoder);
             for draw in &pass.draws {
                 work.draw_calls += 1;
                 work.vertices +=
@@ -101,10 +92,36 @@ impl Renderer {
             timer.finish(&mut encoder);
         }
         self.in_flight = [self.in_flight[1].take(), Some(gpu.queue.submit([encoder.finish()]))];
-        if first.is_some() {
+        self.shown_is_loaded = frame.canvas_passes().any(|pass| pass.paints());
+        if self.shown_is_loaded {
             self.shown = Some(frame);
         }
         self.painter.buffers.sweep();
+        self.painter.surfaces.sweep();
+    }
+
+    /// Plays the probe on copies, which the next frame throws away, and reads its surface.
+    pub fn probe(&mut self, Probe { continues, frames, surface }: Probe) -> Result<Pixels, GpuError> {
+        if !continues {
+            self.end_probing();
+        }
+        let painter = &mut self.painter;
+        painter.buffers.originals.get_or_insert_default();
+        painter.surfaces.originals.get_or_insert_default();
+        for mut frame in frames {
+            let mut encoder = painter.gpu.device.create_command_encoder(&Default::default());
+            painter.load(&frame);
+            frame.passes.iter_mut().for_each(|pass| _ = painter.play(pass, &self.painting.target, None, &mut encoder));
+            painter.gpu.queue.submit([encoder.finish()]);
+        }
+        self.shown_is_loaded = false;
+        let target = painter.surfaces.target(&surface, &painter.pipelines);
+        readback::read(&painter.gpu, target.texture.texture(), target.straight)
+    }
+
+    fn end_probing(&mut self) {
+        self.painter.buffers.restore();
+        self.painter.surfaces.restore();
     }
 
     /// Waits for the frame before the latest, so that frames do not pile up on a GPU slower than the script.
@@ -116,9 +133,9 @@ impl Renderer {
     /// The picture, with the wireframes that `wireframe_of` asks for by mesh id (`None` for shapes).
     /// They are drawn on a copy, so they never reach the painting.
     pub fn picture(&mut self, wireframe_of: impl Fn(Option<u64>) -> Wireframe) -> wgpu::TextureView {
-        let passes = self.shown.iter().flat_map(|frame| &frame.passes);
+        let passes = self.shown.iter().flat_map(Frame::canvas_passes);
         let draws = passes.flat_map(|pass| &pass.draws);
-        let wanted = |draw: &Draw| wireframe_of(draw.mesh.as_ref().map(|mesh| mesh.source));
+        let wanted = |draw: &Draw| wireframe_of(draw.mesh.as_ref().and_then(|mesh| mesh.source));
         let mut wires =
             draws.clone().filter(|draw| wanted(draw) != Wireframe::Off).map(|draw| (draw, Look::Wires)).peekable();
         if wires.peek().is_none() && self.view == self.painting.target.view {
@@ -127,8 +144,13 @@ impl Renderer {
         }
 
         let painter = &mut self.painter;
+        if let Some(frame) = self.shown.as_ref().filter(|_| !std::mem::replace(&mut self.shown_is_loaded, true)) {
+            painter.load(frame);
+        }
         self.presentation.take_if(|target| target.view != self.view);
-        let target = self.presentation.get_or_insert_with(|| Target::new(&painter.gpu, &painter.pipelines, self.view));
+        let target = self
+            .presentation
+            .get_or_insert_with(|| Target::new(&painter.gpu, &painter.pipelines, self.view, super::FORMAT));
         let mut encoder = painter.gpu.device.create_command_encoder(&Default::default());
         if draws.clone().any(|draw| wanted(draw) == Wireframe::Only) {
             let rest = draws.clone().filter(|draw| wanted(draw) != Wireframe::Only).map(|draw| (draw, Look::Painted));
@@ -145,6 +167,6 @@ impl Renderer {
 
     pub fn pixels(&mut self) -> Result<image::RgbaImage, GpuError> {
         let picture = self.picture(|_| Wireframe::Off);
-        readback::read(&self.painter.gpu, picture.texture())
+        readback::read(&self.painter.gpu, picture.texture(), false).map(Pixels::into_bytes)
     }
 }

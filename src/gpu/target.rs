@@ -1,10 +1,10 @@
 //! A texture to draw into.
 
 use super::buffers::filled_buffer;
-use super::pipelines::{Pipelines, Program, bind};
+use super::pipelines::{PipelineKey, Pipelines, Program, bind};
 use super::{FORMAT, Gpu};
-use crate::canvas::Blend;
 use crate::canvas::frame::View;
+use crate::canvas::{Blend, Format};
 use crate::geometry::Rgba;
 use wgpu::{BindingResource, TextureUsages as Usage};
 
@@ -31,8 +31,20 @@ pub fn texture(
     device.create_texture(&descriptor).create_view(&Default::default())
 }
 
+pub fn texture_format(format: Format) -> wgpu::TextureFormat {
+    match format {
+        Format::Rgba8 => FORMAT,
+        Format::Rgba16f => wgpu::TextureFormat::Rgba16Float,
+        Format::Rgba32f => wgpu::TextureFormat::Rgba32Float,
+    }
+}
+
+/// A clone draws into the same texture.
+#[derive(Clone)]
 pub struct Target {
     pub view: View,
+    /// Whether it holds straight alpha, and not premultiplied.
+    pub straight: bool,
     pub texture: wgpu::TextureView,
     /// Holds the painting between frames when multisampling; `texture` is resolved from it.
     multisampled: Option<wgpu::TextureView>,
@@ -42,7 +54,7 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines, view: View) -> Self {
+    pub fn new(gpu: &Gpu, pipelines: &Pipelines, view: View, format: wgpu::TextureFormat) -> Self {
         let (device, pixels) = (&gpu.device, view.pixels());
         let size = wgpu::Extent3d { width: pixels.x, height: pixels.y, depth_or_array_layers: 1 };
         let uniforms = |wires: u32| {
@@ -50,8 +62,13 @@ impl Target {
             let buffer = filled_buffer(device, bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
             bind(device, &pipelines.target_layout, &[buffer.as_entire_binding()])
         };
-        let resolved =
-            texture(device, size, FORMAT, 1, Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC);
+        let resolved = texture(
+            device,
+            size,
+            format,
+            1,
+            Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
+        );
         let linear = wgpu::FilterMode::Linear;
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: linear,
@@ -61,8 +78,9 @@ impl Target {
         let picture = [BindingResource::TextureView(&resolved), BindingResource::Sampler(&sampler)];
         Self {
             view,
+            straight: false,
             multisampled: (view.multisampled && gpu.can_multisample())
-                .then(|| texture(device, size, FORMAT, SAMPLES, Usage::RENDER_ATTACHMENT)),
+                .then(|| texture(device, size, format, SAMPLES, Usage::RENDER_ATTACHMENT)),
             for_painting: uniforms(0),
             for_wires: uniforms(1),
             as_picture: bind(device, &pipelines.picture_layout, &picture),
@@ -70,8 +88,10 @@ impl Target {
         }
     }
 
-    pub fn samples(&self) -> u32 {
-        if self.multisampled.is_some() { SAMPLES } else { 1 }
+    pub fn pipeline_key(&self, program: Program, blend: Blend, straight_texture: bool) -> PipelineKey {
+        let (format, samples) =
+            (self.texture.texture().format(), if self.multisampled.is_some() { SAMPLES } else { 1 });
+        PipelineKey { program, blend, format, samples, straight_target: self.straight, straight_texture }
     }
 
     pub fn begin<'a>(
@@ -82,7 +102,8 @@ impl Target {
     ) -> wgpu::RenderPass<'a> {
         let load = clear.map_or(wgpu::LoadOp::Load, |color| {
             let [r, g, b, a] = color.map(|channel| f64::from(channel) / 255.0);
-            wgpu::LoadOp::Clear(wgpu::Color { r: r * a, g: g * a, b: b * a, a })
+            let by = if self.straight { 1.0 } else { a };
+            wgpu::LoadOp::Clear(wgpu::Color { r: r * by, g: g * by, b: b * by, a })
         });
         let attachment = wgpu::RenderPassColorAttachment {
             view: self.multisampled.as_ref().unwrap_or(&self.texture),
@@ -105,8 +126,19 @@ impl Target {
         pipelines: &mut Pipelines,
         encoder: &mut wgpu::CommandEncoder,
     ) {
-        let mut pass = self.begin(encoder, Some(backdrop), None);
-        pass.set_pipeline(pipelines.get(Program::Copy, Blend::Replace, self.samples()));
+        self.draw_copy(source, false, &mut self.begin(encoder, Some(backdrop), None), pipelines);
+    }
+
+    pub fn stretch_from(&self, source: &Self, pipelines: &mut Pipelines, encoder: &mut wgpu::CommandEncoder) {
+        self.draw_copy(source, true, &mut self.begin(encoder, Some([0; 4]), None), pipelines);
+    }
+
+    fn draw_copy(&self, source: &Self, stretched: bool, pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines) {
+        pass.set_pipeline(pipelines.get(self.pipeline_key(
+            Program::Copy { stretched },
+            Blend::Replace,
+            source.straight,
+        )));
         for (index, group) in (0..).zip([&self.for_painting, &source.for_painting, &source.as_picture]) {
             pass.set_bind_group(index, group, &[]);
         }

@@ -1,8 +1,8 @@
 //! The rule: a variable keeps its running value unless the value that it starts with has changed.
 
 use super::status::{Reload, ReloadKind};
-use crate::canvas::{Drawable, WeakDrawable};
-use crate::script::value::{content_digest, drawable, set_drawable, visit};
+use crate::script::handle::{Handle, WeakHandle};
+use crate::script::value::{content_digest, visit};
 use foldhash::HashMap;
 use rhai::{Dynamic, Identifier, Map};
 use std::collections::BTreeMap;
@@ -14,25 +14,22 @@ pub enum Start {
     Other {
         /// `None` is unlike everything.
         digest: Option<u64>,
-        meshes: Vec<WeakDrawable>,
+        handles: Vec<WeakHandle>,
     },
 }
 
 impl Start {
-    pub fn of(value: &mut Dynamic) -> Self {
+    /// `drawn` has a digest of what the set-up drew into each Fbo.
+    pub fn of(value: &mut Dynamic, drawn: &HashMap<u64, u64>) -> Self {
         if let Ok(mut map) = value.as_map_mut() {
-            return Self::Map(map.iter_mut().map(|(key, value)| (key.clone(), Self::of(value))).collect());
+            return Self::Map(map.iter_mut().map(|(key, value)| (key.clone(), Self::of(value, drawn))).collect());
         }
-        let mut meshes = Vec::new();
-        visit(value, &mut |part| {
-            if !part.is_shared() {
-                meshes.extend(drawable(part).map(|mesh| mesh.downgrade()));
-            }
-        });
-        Self::Other { digest: content_digest(value), meshes }
+        let mut handles = Vec::new();
+        visit(value, &mut |part| handles.extend(Handle::of(part).map(|handle| handle.downgrade())));
+        Self::Other { digest: content_digest(value, drawn), handles }
     }
 
-    /// Takes on `other`'s content, while still standing for the meshes that are running.
+    /// Takes on `other`'s content, while still standing for the handles that are running.
     pub fn rebase(&mut self, other: Self) {
         match (self, other) {
             (Self::Other { digest, .. }, Self::Other { digest: new, .. }) => *digest = new,
@@ -53,17 +50,17 @@ impl Start {
         }
     }
 
-    fn for_each_mesh(&mut self, f: &mut impl FnMut(&mut WeakDrawable)) {
+    fn for_each_handle(&mut self, f: &mut impl FnMut(&mut WeakHandle)) {
         match self {
-            Self::Map(keys) => keys.values_mut().for_each(|start| start.for_each_mesh(f)),
-            Self::Other { meshes, .. } => meshes.iter_mut().for_each(f),
+            Self::Map(keys) => keys.values_mut().for_each(|start| start.for_each_handle(f)),
+            Self::Other { handles, .. } => handles.iter_mut().for_each(f),
         }
     }
 
-    fn meshes(&self) -> Vec<Option<Drawable>> {
-        let mut meshes = Vec::new();
-        self.clone().for_each_mesh(&mut |mesh| meshes.push(mesh.upgrade()));
-        meshes
+    fn handles(&self) -> Vec<Option<Handle>> {
+        let mut handles = Vec::new();
+        self.clone().for_each_handle(&mut |handle| handles.push(handle.upgrade()));
+        handles
     }
 }
 
@@ -77,13 +74,13 @@ pub struct Variable {
 /// Works out the state for a new version, one variable at a time.
 pub struct Carrier {
     pub report: Reload,
-    /// For each mesh of the new set-up that a running one takes the place of, by the new one's id.
-    running_meshes: HashMap<u64, Drawable>,
+    /// For each handle of the new set-up that a running one takes the place of, by the new one's address.
+    running_handles: HashMap<usize, Handle>,
 }
 
 impl Carrier {
     pub fn new() -> Self {
-        Self { report: Reload::new(ReloadKind::SetUpAgain), running_meshes: HashMap::default() }
+        Self { report: Reload::new(ReloadKind::SetUpAgain), running_handles: HashMap::default() }
     }
 
     /// Neither `old` nor `fresh` is changed, since either may yet be needed.
@@ -106,8 +103,8 @@ impl Carrier {
     fn merge(&mut self, name: &str, old_start: &Start, running: &Dynamic, start: &Start, fresh: &Dynamic) -> Dynamic {
         if old_start.is_like(start) {
             self.report.kept.push(name.to_owned());
-            let pairs = start.meshes().into_iter().zip(old_start.meshes());
-            self.running_meshes.extend(pairs.filter_map(|(new, old)| Some((new?.id(), old?))));
+            let pairs = start.handles().into_iter().zip(old_start.handles());
+            self.running_handles.extend(pairs.filter_map(|(new, old)| Some((new?.address(), old?))));
             return running.clone();
         }
         let (Start::Map(old_starts), Ok(running), Start::Map(starts), Ok(fresh)) =
@@ -137,17 +134,17 @@ impl Carrier {
 
     /// In `let a = Mesh(); let all = [a, 1];`, an edit to `all` must leave it holding the running `a`.
     pub fn reconnect(&self, variable: &mut Variable) {
-        let running = |mesh: Option<Drawable>| self.running_meshes.get(&mesh?.id());
+        let running = |handle: Option<Handle>| self.running_handles.get(&handle?.address());
         let mut holds_any = false;
-        variable.start.for_each_mesh(&mut |mesh| {
-            if let Some(running) = running(mesh.upgrade()) {
-                (*mesh, holds_any) = (running.downgrade(), true);
+        variable.start.for_each_handle(&mut |handle| {
+            if let Some(running) = running(handle.upgrade()) {
+                (*handle, holds_any) = (running.downgrade(), true);
             }
         });
         if holds_any {
             visit(&mut variable.cell, &mut |part| {
-                if let Some(running) = running(drawable(part)) {
-                    set_drawable(part, running.clone());
+                if let Some(running) = running(Handle::of(part)) {
+                    running.clone().put_in(part);
                 }
             });
         }

@@ -5,7 +5,7 @@ use super::session::Session;
 use super::status::{Reload, ReloadKind};
 use super::version::{Version, cells_of};
 use crate::canvas::{Frame, Settings};
-use crate::script::{Diagnostic, Failure, Interruption, Program, Random, Slot};
+use crate::script::{Diagnostic, Failure, Interruption, Program, Random, Slot, Stamp};
 use foldhash::HashMap;
 use std::mem::{replace, take};
 use std::rc::Rc;
@@ -16,18 +16,22 @@ const MOST_RETIRED: usize = 1_000;
 struct Successor {
     version: Version,
     report: Reload,
-    /// What the set-up recorded, if it ran.
-    set_up: Option<Frame>,
     first_frame: Frame,
-    printed: Vec<String>,
 }
 
 impl Session {
     pub(super) fn reload(&mut self) {
         let Some(mut old) = self.version.take() else { return };
+        self.runtime.context().outputs.held = Some(Vec::new());
         match self.compile(&old.program).and_then(|program| self.succeed(&mut old, &program)) {
             Ok(successor) => self.hand_over(old, successor),
             Err(diagnostic) => {
+                {
+                    let context = &mut *self.runtime.context();
+                    context.outputs.held = None;
+                    context.canvas.finished.clear();
+                    context.canvas.forget_recordings();
+                }
                 let state = self.status.state;
                 self.adopt(old);
                 self.status.state = state;
@@ -36,61 +40,43 @@ impl Session {
         }
     }
 
+    /// If the set-up runs, what it records is left among the canvas's finished frames.
     fn succeed(&mut self, old: &mut Version, program: &Rc<Program>) -> Result<Successor, Diagnostic> {
         let mut kept_state_error = None;
-        let untouched = !program.is_still() && program.sets_up_as(&old.program, &old.entered);
-        let window_size = self.runtime.context().canvas.view_with(Settings::default()).size;
+        let untouched = !program.is_still()
+            && program.sets_up_as(&old.program, &old.entered)
+            && old.files.iter().all(|(path, stamp)| Stamp::of(path) == *stamp);
+        let viewport = self.runtime.context().canvas.viewport;
         if untouched {
             match self.try_frame(program, &old.variables, old.settings, None) {
                 Err(failure) => kept_state_error = Some(may_be_the_state(failure)?),
-                Ok((first_frame, printed)) => {
-                    let kept = old.named_variables().map(|(_, name, _)| name.to_owned()).collect();
-                    let (program, variables, entered) =
-                        (program.clone(), take(&mut old.variables), take(&mut old.entered));
-                    let version = Version { program, variables, entered, random: old.random.clone(), ..*old };
-                    return Ok(Successor {
-                        version,
-                        report: Reload { kept, ..Reload::new(ReloadKind::Swapped) },
-                        set_up: None,
-                        first_frame,
-                        printed,
-                    });
-                }
+                Ok(first_frame) => return Ok(swapped(old, program, first_frame)),
             }
-        } else if old.window_size_read.is_some_and(|size| size != window_size) {
+        } else if old.viewport.is_some_and(|then| then != viewport) {
             // If the old set-up fails at this size, its old starting values are the best there are.
             self.rebase(old).ok();
         }
 
-        let (outcome, mut printed) =
-            self.holding_prints(|session| Version::set_up(&mut session.runtime, program, &session.origin));
-        let (mut version, set_up) = outcome.map_err(|failure| failure.diagnostic)?;
+        let (mut version, set_up) =
+            Version::set_up(&mut self.runtime, program, &self.origin).map_err(|failure| failure.diagnostic)?;
+        self.runtime.context().canvas.finished.push(set_up);
         let reseeded = Some(&version.random).filter(|random| random.seed() != old.random.seed());
-        let mut carried = None;
         if !untouched {
             let (variables, report) = self.carry(old, &version);
             match self.try_frame(program, &variables, version.settings, reseeded) {
-                Ok(trial) => carried = Some((variables, report, trial)),
+                Ok(first_frame) => {
+                    version.variables = variables;
+                    return Ok(Successor { version, report, first_frame });
+                }
                 Err(failure) if report.kept.is_empty() => return Err(failure.diagnostic),
                 Err(failure) => kept_state_error = Some(may_be_the_state(failure)?),
             }
         }
-        let (report, (first_frame, printed_by_frame)) = match carried {
-            Some((variables, report, trial)) => {
-                version.variables = variables;
-                (report, trial)
-            }
-            None => {
-                let trial = self
-                    .try_frame(program, &version.variables, version.settings, reseeded)
-                    .map_err(|failure| failure.diagnostic)?;
-                let kind = kept_state_error.map_or(ReloadKind::SetUpAgain, |error| ReloadKind::Fresh(error.into()));
-                let reset = version.named_variables().map(|(_, name, _)| name.to_owned()).collect();
-                (Reload { reset, ..Reload::new(kind) }, trial)
-            }
-        };
-        printed.extend(printed_by_frame);
-        Ok(Successor { version, report, set_up: Some(set_up), first_frame, printed })
+        let first_frame = self
+            .try_frame(program, &version.variables, version.settings, reseeded)
+            .map_err(|failure| failure.diagnostic)?;
+        let kind = kept_state_error.map_or(ReloadKind::SetUpAgain, |error| ReloadKind::Fresh(error.into()));
+        Ok(Successor { report: Reload { reset: version.names(), ..Reload::new(kind) }, version, first_frame })
     }
 
     fn carry(&self, old: &Version, fresh: &Version) -> (HashMap<Slot, Variable>, Reload) {
@@ -104,19 +90,20 @@ impl Session {
         (variables, carrier.report)
     }
 
-    fn hand_over(&mut self, old: Version, successor: Successor) {
-        let Successor { version, report, set_up, first_frame, printed } = successor;
-        if let Some(mut frame) = set_up {
-            if version.program.is_still() || version.drawing != old.drawing {
-                frame.start_from_blank();
-            } else {
-                frame.drop_drawing();
+    fn hand_over(&mut self, old: Version, Successor { version, report, first_frame }: Successor) {
+        let released = {
+            let context = &mut *self.runtime.context();
+            if let Some(set_up) = context.canvas.finished.last_mut() {
+                if version.program.is_still() || version.drawing != old.drawing {
+                    set_up.start_from_blank();
+                } else {
+                    set_up.drop_canvas_drawing();
+                }
+                set_up.drop_unused_uploads();
             }
-            frame.drop_unused_uploads();
-            self.frames.push(frame);
-        }
-        self.frames.push(first_frame);
-        printed.iter().for_each(|text| self.runtime.context().console.print(text));
+            context.canvas.finished.push(first_frame);
+            context.release_outputs()
+        };
 
         self.retired.extend(old.variables);
         self.retired.retain(|(slot, _)| !version.variables.contains_key(slot));
@@ -124,44 +111,54 @@ impl Session {
         (self.status.error, self.status.reload) = (None, Some(report));
         self.status.reload_count += 1;
         self.adopt(version);
+        released.unwrap_or_else(|diagnostic| self.fail(diagnostic));
     }
 
-    /// Runs a frame and returns it with what it printed. If it fails, it leaves no trace.
+    /// Runs a frame. If it fails, it leaves no trace.
     fn try_frame(
         &mut self,
         program: &Rc<Program>,
         variables: &HashMap<Slot, Variable>,
         settings: Settings,
         reseeded: Option<&Random>,
-    ) -> Result<(Frame, Vec<String>), Failure> {
+    ) -> Result<Frame, Failure> {
         self.runtime.install(program, cells_of(variables));
         self.runtime.globals().take_snapshot();
         let random = {
             let running = &mut self.runtime.context().random;
             replace(running, reseeded.unwrap_or(running).clone())
         };
-        let ((frame, outcome), printed) = self.holding_prints(|session| session.record(settings, false, &[]));
+        let outputs = self.runtime.context().outputs.held.as_ref().map_or(0, Vec::len);
+        let (frame, outcome) = self.record(settings, false, &[]);
         if outcome.is_err() {
             self.runtime.globals().restore_snapshot();
-            self.runtime.context().random = random;
+            let context = &mut *self.runtime.context();
+            context.random = random;
+            context.outputs.held.iter_mut().for_each(|held| held.truncate(outputs));
         }
         self.runtime.globals().drop_snapshot();
-        outcome.map(|()| (frame, printed))
+        outcome.map(|()| frame)
     }
 
     /// Runs `version`'s set-up again in silence, so that a resize alone makes no starting value differ.
     pub(super) fn rebase(&mut self, version: &mut Version) -> Result<Frame, Failure> {
-        let (outcome, _) =
-            self.holding_prints(|session| Version::set_up(&mut session.runtime, &version.program, &session.origin));
+        let held = self.runtime.context().outputs.held.replace(Vec::new());
+        let outcome = Version::set_up(&mut self.runtime, &version.program, &self.origin);
+        self.runtime.context().outputs.held = held;
         let (resized, frame) = outcome?;
         version.rebase(resized);
         Ok(frame)
     }
+}
 
-    fn holding_prints<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, Vec<String>) {
-        self.runtime.context().console.held = Some(Vec::new());
-        let result = run(self);
-        (result, self.runtime.context().console.held.take().unwrap_or_default())
+/// The old version's state and set-up, with the new program's functions.
+fn swapped(old: &mut Version, program: &Rc<Program>, first_frame: Frame) -> Successor {
+    let report = Reload { kept: old.names(), ..Reload::new(ReloadKind::Swapped) };
+    let (variables, entered, files) = (take(&mut old.variables), take(&mut old.entered), take(&mut old.files));
+    Successor {
+        version: Version { program: program.clone(), variables, entered, files, random: old.random.clone(), ..*old },
+        report,
+        first_frame,
     }
 }
 

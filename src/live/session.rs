@@ -6,9 +6,9 @@ use super::version::{Origin, Version, cells_of};
 use super::watch::{SketchFiles, Wake};
 use super::{State, Status};
 use crate::canvas::frame::View;
-use crate::canvas::{Canvas, Frame, Limits, Settings, Viewport};
+use crate::canvas::{Canvas, Frame, Limits, Readback, Settings, Viewport};
 use crate::script::{
-    Budget, Cells, Console, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Program, Runtime, Slot,
+    Budget, Cells, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Outputs, Program, Runtime, Slot,
 };
 use std::collections::VecDeque;
 use std::mem::take;
@@ -27,7 +27,7 @@ pub struct Setup {
     pub seed: u64,
     pub fps: Option<f64>,
     pub budget: Budget,
-    pub console: Console,
+    pub outputs: Outputs,
     pub control: Arc<Control>,
     /// `None` does not watch the files.
     pub on_save: Option<Wake>,
@@ -58,8 +58,6 @@ pub struct Session {
     /// Variables that an edit removed, oldest first, in case they come back.
     pub(super) retired: VecDeque<(Slot, Variable)>,
     pub(super) status: Status,
-    /// Recorded since the last update.
-    pub(super) frames: Vec<Frame>,
     path: PathBuf,
     files: SketchFiles,
     time: Timekeeper,
@@ -70,8 +68,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(setup: Setup) -> Self {
-        let context = Context::new(Canvas::new(setup.limits), setup.console, setup.seed);
+    pub fn new(setup: Setup, readback: Box<dyn Readback>) -> Self {
+        let context = Context::new(Canvas::new(setup.limits, readback), setup.outputs, setup.seed);
         let time = Timekeeper::new(setup.fps);
         Self {
             files: SketchFiles::new(setup.control.clone(), setup.on_save),
@@ -80,7 +78,6 @@ impl Session {
             version: None,
             retired: VecDeque::new(),
             status: Status::default(),
-            frames: Vec::new(),
             path: setup.path,
             time,
             script_time: None,
@@ -98,14 +95,22 @@ impl Session {
         if request.reload {
             self.files.forget();
         }
-        let saved = self.files.take_saved() || request.reload;
+        let (files_changed, sources_changed) = self.files.take_saved();
+        let look_again = files_changed || request.reload || request.restart;
+        let (assets_changed, unreadable) =
+            if look_again { self.runtime.context().refresh_assets() } else { (false, None) };
+        let saved = sources_changed || assets_changed || request.reload;
         let starts = request.restart || self.status.state == State::Starting || (saved && self.version.is_none());
         if starts {
             self.start();
         } else if saved {
             self.reload();
         }
-        if self.status.state == State::Still && self.frames.is_empty() && self.view != Some(self.wanted_view()) {
+        if let Some(diagnostic) = unreadable.filter(|_| self.status.error.is_none()) {
+            self.fail(diagnostic);
+        }
+        let recorded = !self.runtime.context().canvas.finished.is_empty();
+        if self.status.state == State::Still && !recorded && self.view != Some(self.wanted_view()) {
             self.redraw_still();
         }
         let tried_a_frame = self.script_time.is_some();
@@ -146,7 +151,7 @@ impl Session {
             Ok((version, mut frame)) => {
                 frame.start_from_blank();
                 self.known_size = frame.view.size;
-                self.frames.push(frame);
+                self.runtime.context().canvas.finished.push(frame);
                 self.runtime.context().random = version.random.clone();
                 self.adopt(version);
             }
@@ -168,7 +173,7 @@ impl Session {
             Err(failure) => self.fail(failure.diagnostic),
             Ok(mut frame) => {
                 frame.start_from_blank();
-                self.frames.push(frame);
+                self.runtime.context().canvas.finished.push(frame);
             }
         }
     }
@@ -187,7 +192,7 @@ impl Session {
             self.status.state = State::Halted;
             self.fail(failure.diagnostic);
         }
-        self.frames.push(frame);
+        self.runtime.context().canvas.finished.push(frame);
     }
 
     /// Runs one frame of the installed program.
@@ -210,7 +215,11 @@ impl Session {
             self.time.finish(clock, began);
             self.script_time = Some(began.elapsed());
         }
-        (self.runtime.context().canvas.finish(), outcome)
+        let canvas = &mut self.runtime.context().canvas;
+        if outcome.is_err() {
+            canvas.forget_recordings();
+        }
+        (canvas.finish(), outcome)
     }
 
     fn settings(&self) -> Settings {
@@ -224,26 +233,31 @@ impl Session {
 
     fn report(&mut self, after_save: bool) -> Update {
         let (settings, view) = (self.settings(), self.wanted_view());
-        let canvas = &mut self.runtime.context().canvas;
-        if self.view.replace(view) != Some(view) && self.frames.is_empty() {
+        let Context { canvas, assets, .. } = &mut *self.runtime.context();
+        assets.end_frame();
+        if assets.has_news {
+            self.files.watch_assets(assets.stamps());
+        }
+        let mut frames = take(&mut canvas.finished);
+        if self.view.replace(view) != Some(view) && frames.is_empty() {
             canvas.begin(settings);
-            self.frames.push(canvas.finish());
+            frames.push(canvas.finish());
         }
         if after_save {
-            canvas.ledger.forget_dead(&self.frames);
+            canvas.ledger.forget_dead(&frames);
         }
         if let Some(version) = self.version.as_ref().filter(|_| canvas.ledger.has_newcomers()) {
             version.name_meshes();
         }
         let meshes = canvas.ledger.report();
         // The rows describe the picture that is showing.
-        let paints = self.frames.iter().flat_map(|frame| &frame.passes).any(|pass| pass.paints());
+        let paints = frames.iter().flat_map(|frame| &frame.passes).any(|pass| pass.paints());
         if paints || (self.status.state == State::Running && self.script_time.is_some()) {
             self.status.meshes = meshes;
         }
         self.status.frames = self.time.frames();
         self.status.canvas_size = view.size.to_array();
         self.status.fixed_size = settings.fixed_size.is_some();
-        Update { frames: take(&mut self.frames), status: self.status.clone(), script_time: self.script_time.take() }
+        Update { frames, status: self.status.clone(), script_time: self.script_time.take() }
     }
 }

@@ -1,13 +1,13 @@
 //! One version of a sketch, and running a set-up to make one.
 
 use super::carry::{Start, Variable};
-use crate::canvas::{Frame, Settings};
+use crate::canvas::{Frame, Settings, Viewport};
 use crate::script::value::name_meshes;
-use crate::script::{Cells, Clock, Failure, Input, Program, Random, Runtime, Slot};
+use crate::script::{Cells, Clock, Failure, Input, Program, Random, Runtime, Slot, Stamp};
 use foldhash::{HashMap, HashSet};
-use glam::Vec2;
 use rhai::ImmutableString;
 use std::mem::replace;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 /// What a set-up may depend on besides its code. Every set-up sees what the first one saw, so
@@ -26,9 +26,12 @@ pub struct Version {
     pub settings: Settings,
     /// As the set-up left it, on the frames' stream.
     pub random: Random,
-    /// Of what the set-up drew.
-    pub drawing: u64,
-    pub window_size_read: Option<Vec2>,
+    /// Of what the set-up drew on the canvas.
+    pub drawing: Option<u64>,
+    /// The viewport that the set-up ran in, if it depended on that.
+    pub viewport: Option<Option<Viewport>>,
+    /// Those that the set-up loaded, as they were then.
+    pub files: Vec<(PathBuf, Stamp)>,
 }
 
 impl Version {
@@ -38,7 +41,10 @@ impl Version {
         let (input, random) = {
             let context = &mut *runtime.context();
             context.canvas.begin(Settings::default());
-            (context.clock, context.window_size_read) = (origin.clock, None);
+            // A set-up uploads all that it draws, so that two can be compared.
+            context.canvas.forget_recordings();
+            context.assets.begin_set_up();
+            context.clock = origin.clock;
             (replace(&mut context.input, origin.input.clone()), replace(&mut context.random, Random::new(origin.seed)))
         };
         let outcome = runtime.set_up();
@@ -48,11 +54,13 @@ impl Version {
         let mut random = replace(&mut context.random, random);
         random.start_stream(0);
         let frame = context.canvas.finish();
-        let entered = outcome?;
+        let files = context.assets.loaded_by_set_up.take().unwrap_or_default();
+        let entered = outcome.inspect_err(|_| context.canvas.forget_recordings())?;
+        let drawn = frame.digests();
 
         let variable = |(slot, _): &(Slot, String)| {
             let mut cell = cells.get(*slot)?.clone();
-            Some((*slot, Variable { start: Start::of(&mut cell), cell }))
+            Some((*slot, Variable { start: Start::of(&mut cell, &drawn), cell }))
         };
         let version = Self {
             program: program.clone(),
@@ -60,8 +68,9 @@ impl Version {
             entered,
             settings: context.canvas.settings,
             random,
-            drawing: frame.drawing_digest(),
-            window_size_read: context.window_size_read,
+            drawing: drawn.get(&Frame::CANVAS).copied(),
+            viewport: context.canvas.used_viewport.then_some(context.canvas.viewport),
+            files,
         };
         version.name_meshes();
         Ok((version, frame))
@@ -70,6 +79,10 @@ impl Version {
     /// In the order that they are declared.
     pub fn named_variables(&self) -> impl DoubleEndedIterator<Item = (Slot, &str, &Variable)> {
         self.program.variables.iter().filter_map(|(slot, name)| Some((*slot, name.as_str(), self.variables.get(slot)?)))
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.named_variables().map(|(_, name, _)| name.to_owned()).collect()
     }
 
     /// A mesh that several variables hold takes the first one's name.
@@ -82,7 +95,7 @@ impl Version {
         for (slot, variable) in resized.variables {
             self.variables.entry(slot).and_modify(|running| running.start.rebase(variable.start));
         }
-        (self.drawing, self.window_size_read) = (resized.drawing, resized.window_size_read);
+        (self.drawing, self.viewport) = (resized.drawing, resized.viewport);
     }
 }
 

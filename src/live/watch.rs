@@ -3,49 +3,59 @@
 //! Change events only say when to look. What counts is what reading the files gives, so every way
 //! of saving looks alike, and looking on a timer as well covers drives that send no events.
 
-use crate::script::{Control, Files, read_file, real_path};
+use crate::script::{Control, Files, Stamp, read_source, real_path};
 use foldhash::{HashMap, HashSet};
 use notify::{RecursiveMode, Watcher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 const POLL: Duration = Duration::from_millis(200);
 /// How long files must stay the same to count as saved.
 const QUIET: Duration = Duration::from_millis(6);
+/// The same, for files that a program may take a while to encode.
+const QUIET_FOR_ASSETS: Duration = Duration::from_millis(60);
 /// The same, when one is missing or looks cut short.
 const PATIENT: Duration = Duration::from_millis(600);
 
 /// Called from another thread when there is something for the host to do.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
+type Content = Result<Arc<[u8]>, (io::ErrorKind, String)>;
+
 #[derive(Clone, PartialEq)]
 struct Reading {
     /// So that saving the same text again counts, as it must to resume after an error.
-    modified: Option<SystemTime>,
-    content: Result<Arc<[u8]>, (io::ErrorKind, String)>,
+    stamp: Stamp,
+    /// `None` for a picture, a model or a font, which is too large to read five times a second.
+    content: Option<Content>,
 }
 
 impl Reading {
-    fn of(path: &Path) -> Self {
+    fn of(path: &Path, is_source: bool) -> Self {
         Self {
-            modified: real_path(path).and_then(|path| path.metadata()?.modified()).ok(),
-            content: read_file(path).map_err(|error| (error.kind(), error.to_string())),
+            stamp: Stamp::of(path),
+            content: is_source.then(|| read_source(path).map_err(|error| (error.kind(), error.to_string()))),
         }
     }
 
-    /// A half-written sketch can compile, and would reset variables. It has lost unindented lines,
-    /// which an edit inside a function never does.
-    fn may_be_unfinished(&self, before: &Self) -> bool {
+    /// How long it must stay as it is to count as saved.
+    fn patience(&self, before: &Self) -> Duration {
+        // A half-written sketch can compile, and would reset variables. It has lost unindented
+        // lines, which an edit inside a function never does.
         let outer_lines = |bytes: &[u8]| {
             bytes.split(|byte| *byte == b'\n').filter(|line| line.first().is_some_and(u8::is_ascii_graphic)).count()
         };
         match (&self.content, &before.content) {
-            (Ok(now), Ok(before)) => outer_lines(now) < outer_lines(before),
-            (now, before) => now.is_err() && before.is_ok(),
+            _ if self == before => QUIET,
+            _ if self.stamp.is_blank() => PATIENT,
+            (Some(Ok(now)), Some(Ok(before))) if outer_lines(now) < outer_lines(before) => PATIENT,
+            (None, _) => QUIET_FOR_ASSETS,
+            _ => QUIET,
         }
     }
 }
@@ -53,11 +63,14 @@ impl Reading {
 type Readings = HashMap<PathBuf, Reading>;
 
 #[derive(Clone, Default)]
-struct Settled(Arc<Mutex<Readings>>);
+struct Settled {
+    readings: Arc<Mutex<Readings>>,
+    sources_changed: Arc<AtomicBool>,
+}
 
 impl Settled {
     fn lock(&self) -> MutexGuard<'_, Readings> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.readings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -89,19 +102,32 @@ impl SketchFiles {
         Self { settled, control, read: HashSet::default(), lookout }
     }
 
-    pub fn take_saved(&self) -> bool {
-        self.control.saved.swap(false, Relaxed)
+    /// Whether any file has been saved since the last call, and whether any of those holds code.
+    pub fn take_saved(&self) -> (bool, bool) {
+        (self.control.saved.swap(false, SeqCst), self.settled.sources_changed.swap(false, SeqCst))
+    }
+
+    /// Watches just these pictures, models and fonts, for a change from the stamps given.
+    pub fn watch_assets<'a>(&self, assets: impl Iterator<Item = (&'a Path, Stamp)>) {
+        let mut readings = self.settled.lock();
+        readings.retain(|_, reading| reading.content.is_some());
+        for (path, stamp) in assets {
+            readings.entry(path.to_owned()).or_insert(Reading { stamp, content: None });
+        }
+        self.nudge(Nudge::NewFiles);
     }
 
     /// The next compile reads from disk.
     pub fn forget(&self) {
-        self.settled.lock().clear();
+        self.settled.lock().retain(|_, reading| reading.content.is_none());
     }
 
     /// A compile that failed may not have reached all the files that matter, so those stay watched.
     pub fn end_compile(&mut self, complete: bool) {
         let read = std::mem::take(&mut self.read);
-        self.settled.lock().retain(|path, _| self.lookout.is_some() && (!complete || read.contains(path)));
+        self.settled.lock().retain(|path, reading| {
+            reading.content.is_none() || (self.lookout.is_some() && (!complete || read.contains(path)))
+        });
         self.nudge(Nudge::NewFiles);
     }
 
@@ -115,8 +141,9 @@ impl SketchFiles {
 impl Files for SketchFiles {
     fn read(&mut self, path: &Path) -> io::Result<Arc<[u8]>> {
         self.read.insert(path.to_owned());
-        let content = self.settled.lock().entry(path.to_owned()).or_insert_with(|| Reading::of(path)).content.clone();
-        content.map_err(|(kind, text)| io::Error::new(kind, text))
+        let content =
+            self.settled.lock().entry(path.to_owned()).or_insert_with(|| Reading::of(path, true)).content.clone();
+        content.map_or_else(|| read_source(path), |content| content.map_err(|(kind, text)| io::Error::new(kind, text)))
     }
 }
 
@@ -180,13 +207,17 @@ impl Lookout {
 
     fn look(&self) {
         let before = self.settled.lock().clone();
-        let read_all = || -> Readings { before.keys().map(|path| (path.clone(), Reading::of(path))).collect() };
+        let read_all = || -> Readings {
+            before.iter().map(|(path, old)| (path.clone(), Reading::of(path, old.content.is_some()))).collect()
+        };
         let (mut now, mut since) = (read_all(), Instant::now());
         while now != before {
-            let unfinished = now.iter().any(|(path, reading)| reading.may_be_unfinished(&before[path]));
-            if since.elapsed() >= if unfinished { PATIENT } else { QUIET } {
-                self.settled.lock().extend(now);
-                self.control.saved.store(true, Relaxed);
+            if now.iter().all(|(path, reading)| since.elapsed() >= reading.patience(&before[path])) {
+                let sources_changed =
+                    now.iter().any(|(path, reading)| reading.content.is_some() && *reading != before[path]);
+                self.settled.lock().extend(now.into_iter().filter(|(path, reading)| *reading != before[path]));
+                self.settled.sources_changed.fetch_or(sources_changed, SeqCst);
+                self.control.saved.store(true, SeqCst);
                 return (self.wake)();
             }
             std::thread::sleep(QUIET / 3);

@@ -1,13 +1,16 @@
 //! The Rhai side: compiling a sketch, the functions that it can call, and running it.
 
 mod api;
+mod assets;
 mod bind;
 mod compile;
-mod console;
 mod context;
 mod diagnostic;
 mod explain;
+pub mod handle;
 mod input;
+mod outputs;
+mod print_log;
 mod random;
 mod run;
 mod source;
@@ -15,10 +18,11 @@ pub mod value;
 
 pub use bind::reference;
 pub use compile::{Program, Slot};
-pub use console::{Console, PrintLog};
 pub use context::{Clock, Context};
 pub use diagnostic::{Call, Diagnostic, Location};
 pub use input::{Event, Input, Key, MouseButton, NamedKey};
+pub use outputs::Outputs;
+pub use print_log::PrintLog;
 pub use random::Random;
 pub use run::{Budget, Cells, Control, Failure, Interruption, Runtime};
-pub use source::{Files, read_file, real_path};
+pub use source::{Files, Stamp, read_source, real_path};

@@ -1,18 +1,19 @@
 //! Seeded random numbers and noise.
 
 use crate::digest::digest;
-use noise::{NoiseFn, Simplex};
+use noise::core::simplex::{simplex_2d, simplex_3d, simplex_4d};
+use noise::permutationtable::NoiseHasher;
 
 #[derive(Clone)]
 pub struct Random {
     seed: u64,
     stream: fastrand::Rng,
-    noise: Simplex,
+    lattice: Lattice,
 }
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self { seed, stream: fastrand::Rng::with_seed(digest(seed)), noise: Simplex::new(digest(seed) as u32) }
+        Self { seed, stream: fastrand::Rng::with_seed(digest(seed)), lattice: Lattice(digest(seed)) }
     }
 
     pub fn seed(&self) -> u64 {
@@ -29,20 +30,60 @@ impl Random {
         self.stream.f64()
     }
 
-    /// From 0 to 1, at a point with one to four coordinates.
-    pub fn noise(&self, point: &[f64]) -> f64 {
-        // The crate panics on a coordinate that does not fit an integer. The offsets keep whole
-        // numbers off the lattice, where the value is always the same.
-        let at = |axis: usize| {
-            let coordinate = point.get(axis).copied().filter(|c| c.is_finite()).unwrap_or(0.0);
-            coordinate % 1e8 + [0.37, 0.19, 0.71, 0.53][axis]
+    /// The crate has no noise for one coordinate, and a line through its plane costs twice this.
+    #[inline]
+    pub fn noise_1d(&self, x: f64) -> f64 {
+        let [x] = tamed([x]);
+        let cell = x as isize - isize::from(x < 0.0);
+        let ramp = |corner: isize| {
+            let (away, slope) = (x - corner as f64, self.lattice.hash(&[corner]) as f64 / 127.5 - 1.0);
+            (1.0 - away * away).powi(4) * slope * away
         };
-        // With more coordinates the crate's values spread less, so they are scaled to match.
-        let signed = match point.len() {
-            ..=2 => self.noise.get([at(0), at(1)]),
-            3 => self.noise.get([at(0), at(1), at(2)]) * 1.2,
-            _ => self.noise.get([at(0), at(1), at(2), at(3)]) * 1.45,
-        };
-        (signed * 0.5 + 0.5).clamp(0.0, 1.0)
+        unsigned((ramp(cell) + ramp(cell + 1)) * 3.1)
     }
+
+    #[inline]
+    pub fn noise_2d(&self, point: [f64; 2]) -> f64 {
+        unsigned(simplex_2d(tamed(point).into(), &self.lattice).0)
+    }
+
+    /// With more coordinates the crate's values spread less, so they are scaled to match.
+    #[inline]
+    pub fn noise_3d(&self, point: [f64; 3]) -> f64 {
+        unsigned(simplex_3d(tamed(point).into(), &self.lattice).0 * 1.2)
+    }
+
+    #[inline]
+    pub fn noise_4d(&self, point: [f64; 4]) -> f64 {
+        unsigned(simplex_4d(tamed(point).into(), &self.lattice).0 * 1.45)
+    }
+}
+
+/// Unlike the crate's own table, this is inlined, needs no setting up, and does not repeat every 256 cells.
+#[derive(Clone)]
+struct Lattice(u64);
+
+impl NoiseHasher for Lattice {
+    #[inline]
+    fn hash(&self, cell: &[isize]) -> usize {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let mixed = cell.iter().fold(self.0, |mixed, axis| (mixed.rotate_left(23) ^ *axis as u64).wrapping_mul(ODD));
+        ((mixed ^ mixed >> 32).wrapping_mul(ODD) >> 56) as usize
+    }
+}
+
+/// The crate panics on a coordinate that does not fit an integer. The offsets keep whole numbers
+/// off the lattice, where the value is always the same.
+#[inline]
+fn tamed<const N: usize>(point: [f64; N]) -> [f64; N] {
+    std::array::from_fn(|axis| if point[axis].abs() < 1e8 { point[axis] } else { far_out(point[axis]) } + [0.37, 0.19, 0.71, 0.53][axis])
+}
+
+#[cold]
+fn far_out(coordinate: f64) -> f64 {
+    if coordinate.is_finite() { coordinate % 1e8 } else { 0.0 }
+}
+
+fn unsigned(signed: f64) -> f64 {
+    (signed * 0.5 + 0.5).clamp(0.0, 1.0)
 }

@@ -39,17 +39,36 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     Ok(real)
 }
 
-pub fn read_file(path: &Path) -> io::Result<Arc<[u8]>> {
+/// Changes whenever a file is written. The default is that of a file that is missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stamp(Option<(std::time::SystemTime, u64)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let metadata = real_path(path).and_then(|path| path.metadata());
+        Self(metadata.and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok())
+    }
+
+    pub fn is_blank(self) -> bool {
+        self.0.is_none_or(|(_, bytes)| bytes == 0)
+    }
+}
+
+pub fn read_source(path: &Path) -> io::Result<Arc<[u8]>> {
+    read_file(path, MAX_FILE_BYTES).map(Into::into)
+}
+
+pub fn read_file(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     let path = real_path(path)?;
     let metadata = path.metadata()?;
     // Opening a pipe or a device could block for ever.
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    if metadata.len() > most_bytes {
+        return Err(io::Error::other(format!("it is larger than {} MiB", most_bytes >> 20)));
     }
-    Ok(std::fs::read(path)?.into())
+    std::fs::read(path)
 }
 
 #[derive(Debug)]

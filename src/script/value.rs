@@ -1,11 +1,14 @@
 //! Looking inside script values: what they hold, and whether two are alike.
 
 use super::Clock;
-use super::api::{MeshHandle, VboHandle};
+use super::bind::Steps;
+use super::handle::{drawable, texture};
 use super::input::Mouse;
-use crate::canvas::Drawable;
+use crate::canvas::FontId;
 use crate::digest::Digest;
 use crate::geometry::Color;
+use crate::geometry::array::NumArray;
+use foldhash::HashMap;
 use glam::{DVec2, DVec3};
 use rhai::{Dynamic, FnPtr};
 use std::hash::{Hash, Hasher};
@@ -13,20 +16,6 @@ use std::ops::{Range, RangeInclusive};
 
 pub fn get<T: Clone + 'static>(value: &Dynamic) -> Option<T> {
     value.read_lock::<T>().map(|found| found.clone())
-}
-
-pub fn drawable(value: &Dynamic) -> Option<Drawable> {
-    get::<MeshHandle>(value).map(|mesh| mesh.0).or_else(|| get::<VboHandle>(value).map(|vbo| vbo.0))
-}
-
-pub fn set_drawable(value: &mut Dynamic, drawable: Drawable) {
-    if let Some(mut mesh) = value.write_lock::<MeshHandle>() {
-        mesh.0 = drawable;
-        return;
-    }
-    if let Some(mut vbo) = value.write_lock::<VboHandle>() {
-        vbo.0 = drawable;
-    }
 }
 
 /// Calls `visitor` on a value and then on all within it, closures' captured variables included.
@@ -57,14 +46,15 @@ pub fn visit(value: &mut Dynamic, visitor: &mut impl FnMut(&mut Dynamic)) {
 /// Equal for values with the same content; `None` if it holds something that cannot be compared.
 ///
 /// A closure's name stands for it whatever its code, and every timestamp is like every other.
-pub fn content_digest(value: &mut Dynamic) -> Option<u64> {
+/// `drawn` has a digest of what each Fbo holds.
+pub fn content_digest(value: &mut Dynamic, drawn: &HashMap<u64, u64>) -> Option<u64> {
     let mut hasher = Digest::new();
     let mut comparable = true;
-    visit(value, &mut |part| comparable &= part.is_shared() || hash_surface(part, &mut hasher));
+    visit(value, &mut |part| comparable &= part.is_shared() || hash_surface(part, drawn, &mut hasher));
     comparable.then(|| hasher.finish())
 }
 
-fn hash_surface(value: &Dynamic, hasher: &mut Digest) -> bool {
+fn hash_surface(value: &Dynamic, drawn: &HashMap<u64, u64>, hasher: &mut Digest) -> bool {
     let mut floats = |tag: u8, floats: &[f64]| (tag, bytemuck::cast_slice::<f64, u8>(floats)).hash(hasher);
     if let Ok(float) = value.as_float() {
         floats(b'f', &[float]);
@@ -79,6 +69,11 @@ fn hash_surface(value: &Dynamic, hasher: &mut Digest) -> bool {
         b't'.hash(hasher);
     } else if !value.is_variant() || value.is::<Range<i64>>() || value.is::<RangeInclusive<i64>>() {
         value.hash(hasher);
+    } else if let Some(array) = value.read_lock::<NumArray>() {
+        floats(b'a', array.values());
+        (array.shape(), array.is_mask).hash(hasher);
+    } else if let Some(steps) = get::<Steps>(value) {
+        steps.hash(hasher);
     } else if let Some(color) = get::<Color>(value) {
         floats(b'c', &color.0.to_array());
     } else if let Some(vector) = get::<DVec2>(value) {
@@ -89,6 +84,11 @@ fn hash_surface(value: &Dynamic, hasher: &mut Digest) -> bool {
         floats(b'k', &[clock.time]);
     } else if let Some(mouse) = get::<Mouse>(value) {
         floats(b'p', &mouse.position.to_array());
+    } else if let Some(font) = get::<FontId>(value) {
+        font.hash(hasher);
+    } else if let Some(texture) = texture(value) {
+        value.type_name().hash(hasher);
+        texture.hash_content(|id| drawn.get(&id).copied(), hasher);
     } else if let Some(drawable) = drawable(value) {
         (b'm', drawable.kind(), &*drawable.mesh()).hash(hasher);
     } else {

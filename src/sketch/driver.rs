@@ -1,35 +1,74 @@
 //! Runs a session on the caller's thread or on one of its own.
 
+use crate::canvas::Readback;
+use crate::canvas::frame::Probe;
+use crate::geometry::pixels::Pixels;
+use crate::gpu::Renderer;
 use crate::live::{Request, STACK_BYTES, Session, Setup, Update, Wake};
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+/// After one reading of an Fbo another often follows, so the host stays this long to answer it.
+const LINGER: Duration = Duration::from_millis(8);
 
 /// The script's thread has ended, which only a fault in kiln-live can bring about.
 pub struct Crashed;
 
+pub type SharedRenderer = Rc<RefCell<Renderer>>;
+
+impl Readback for SharedRenderer {
+    fn read(&mut self, probe: Probe) -> Result<Pixels, String> {
+        self.borrow_mut().probe(probe).map_err(|error| error.to_string())
+    }
+}
+
+pub enum Message {
+    Finished(Box<Update>),
+    Read(Probe, Sender<Result<Pixels, String>>),
+}
+
+/// The script thread's way to the host's.
+#[derive(Clone)]
+struct Mailbox(Sender<Message>, Wake);
+
+impl Mailbox {
+    fn post(&self, message: Message) -> bool {
+        self.0.send(message).inspect(|()| self.1()).is_ok()
+    }
+}
+
+impl Readback for Mailbox {
+    fn read(&mut self, probe: Probe) -> Result<Pixels, String> {
+        let (reply, answer) = channel();
+        self.post(Message::Read(probe, reply));
+        answer.recv().map_err(|_| "the sketch has been closed")?
+    }
+}
+
 pub enum Driver {
     Inline { session: Box<Session>, finished: Option<Box<Update>> },
-    Threaded { requests: Sender<Request>, updates: Receiver<Update>, busy: bool },
+    Threaded { requests: Sender<Request>, messages: Receiver<Message>, renderer: SharedRenderer, busy: bool },
 }
 
 impl Driver {
-    pub fn inline(setup: Setup) -> Self {
-        Self::Inline { session: Box::new(Session::new(setup)), finished: None }
+    pub fn inline(setup: Setup, renderer: SharedRenderer) -> Self {
+        Self::Inline { session: Box::new(Session::new(setup, Box::new(renderer))), finished: None }
     }
 
-    pub fn threaded(setup: Setup, wake: Wake) -> Self {
-        let ((requests, incoming), (outgoing, updates)) = (channel(), channel());
+    pub fn threaded(setup: Setup, renderer: SharedRenderer, wake: Wake) -> Self {
+        let ((requests, incoming), (outgoing, messages)) = (channel(), channel());
         let serve = move || {
-            let mut session = Session::new(setup);
+            let mailbox = Mailbox(outgoing, wake);
+            let mut session = Session::new(setup, Box::new(mailbox.clone()));
             while let Ok(request) = incoming.recv()
-                && outgoing.send(session.advance(request)).is_ok()
-            {
-                wake();
-            }
+                && mailbox.post(Message::Finished(session.advance(request).into()))
+            {}
         };
         // If no thread can be had, the channels close and `take` says so.
         std::thread::Builder::new().name("script".into()).stack_size(STACK_BYTES).spawn(serve).ok();
-        Self::Threaded { requests, updates, busy: false }
+        Self::Threaded { requests, messages, renderer, busy: false }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -43,18 +82,30 @@ impl Driver {
         }
     }
 
-    /// The answer to the last request, if it has not been taken and is ready in time.
+    /// The answer to the last request, if it has not been taken and is ready in time. Meanwhile
+    /// this reads Fbos for the script, so all earlier answers must have been played.
     pub fn take(&mut self, patience: Duration) -> Result<Option<Update>, Crashed> {
-        match self {
-            Self::Inline { finished, .. } => Ok(finished.take().map(|update| *update)),
-            Self::Threaded { updates, busy, .. } => match updates.recv_timeout(patience) {
-                Ok(update) => {
+        let (messages, renderer, busy) = match self {
+            Self::Inline { finished, .. } => return Ok(finished.take().map(|update| *update)),
+            Self::Threaded { messages, renderer, busy, .. } => (messages, renderer, busy),
+        };
+        let (began, mut patience) = (Instant::now(), patience);
+        loop {
+            match messages.recv_timeout(patience.saturating_sub(began.elapsed())) {
+                Ok(Message::Finished(update)) => {
                     *busy = false;
-                    Ok(Some(update))
+                    return Ok(Some(*update));
                 }
-                Err(RecvTimeoutError::Timeout) => Ok(None),
-                Err(RecvTimeoutError::Disconnected) => Err(Crashed),
-            },
+                Ok(Message::Read(probe, reply)) => {
+                    reply.send(renderer.read(probe)).ok();
+                    patience = patience.max(LINGER);
+                    if began.elapsed() > patience {
+                        return Ok(None);
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => return Ok(None),
+                Err(RecvTimeoutError::Disconnected) => return Err(Crashed),
+            }
         }
     }
 }

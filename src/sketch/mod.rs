@@ -8,8 +8,8 @@ pub use options::Options;
 use crate::canvas::{Traffic, Viewport};
 use crate::gpu::{Gpu, GpuError, Renderer, Wireframe, Work};
 use crate::live::{Request, Setup, State, Status, Update, Wake};
-use crate::script::{Console, Control, Event, Location, PrintLog};
-use driver::{Crashed, Driver};
+use crate::script::{Control, Event, Location, Outputs, PrintLog};
+use driver::{Crashed, Driver, SharedRenderer};
 use foldhash::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -49,7 +49,7 @@ pub struct Stats {
 /// A running sketch and its picture.
 pub struct Sketch {
     driver: Driver,
-    renderer: Renderer,
+    renderer: SharedRenderer,
     control: Arc<Control>,
     /// What has come in since the last request.
     pending: Request,
@@ -77,24 +77,31 @@ impl Sketch {
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Self {
         let wake: Wake = Arc::new(wake);
-        Self::new(path.into(), gpu, options, wake.clone(), |setup| Driver::threaded(setup, wake))
+        Self::new(path.into(), gpu, options, wake.clone(), |setup, renderer| Driver::threaded(setup, renderer, wake))
     }
 
-    fn new(path: PathBuf, gpu: &Gpu, options: Options, wake: Wake, driver: impl FnOnce(Setup) -> Driver) -> Self {
+    fn new(
+        path: PathBuf,
+        gpu: &Gpu,
+        options: Options,
+        wake: Wake,
+        driver: impl FnOnce(Setup, SharedRenderer) -> Driver,
+    ) -> Self {
         let (control, printed) = (Arc::<Control>::default(), PrintLog::default());
+        let renderer = SharedRenderer::new(Renderer::new(gpu).into());
         let setup = Setup {
+            outputs: Outputs::new(&path, printed.clone(), options.on_print),
             path,
             limits: gpu.limits(),
             seed: options.seed,
             fps: options.fps,
             budget: options.budget,
-            console: Console::new(printed.clone(), options.on_print),
             control: control.clone(),
             on_save: options.watch.then_some(wake),
         };
         Self {
-            driver: driver(setup),
-            renderer: Renderer::new(gpu),
+            driver: driver(setup, renderer.clone()),
+            renderer,
             control,
             pending: Request::default(),
             viewport: None,
@@ -123,15 +130,17 @@ impl Sketch {
         // The script is set going before the finished frame is encoded, so that the two overlap.
         let finished = self.take_update(Duration::ZERO)?;
         let saved = self.control.saved.load(Relaxed) || self.pending.reload || self.pending.restart;
-        let mut answer = None;
-        if !self.driver.is_busy() && (saved || (due && self.wants_frame())) {
+        let asks = !self.driver.is_busy() && (saved || (due && self.wants_frame()));
+        if asks {
             let pending = std::mem::take(&mut self.pending);
             self.driver.ask(Request { viewport: self.viewport, run: pending.run || !self.paused, ..pending });
-            answer = self.take_update(if saved { WAIT_FOR_SAVE } else { Duration::ZERO })?;
         }
-        let news = finished.is_some() || answer.is_some();
-        finished.into_iter().chain(answer).for_each(|update| self.play(update));
-        self.renderer.keep_pace()?;
+        let mut news = finished.map(|update| self.play(update)).is_some();
+        if asks && let Some(answer) = self.take_update(if saved { WAIT_FOR_SAVE } else { Duration::ZERO })? {
+            self.play(answer);
+            news = true;
+        }
+        self.renderer.borrow_mut().keep_pace()?;
         Ok(news)
     }
 
@@ -146,13 +155,13 @@ impl Sketch {
     fn play(&mut self, Update { frames, script_time, .. }: Update) {
         let (began, mut work) = (Instant::now(), Work::default());
         for frame in frames {
-            self.renderer.play(frame, &mut work);
+            self.renderer.borrow_mut().play(frame, &mut work);
         }
         self.stats.total_sent += work.sent;
         // A still's figures are those of its picture, not of the empty frames that input runs.
         let news = self.status.state != State::Still || work.draw_calls > 0 || self.stats.serial == 0;
         if let Some(script) = script_time.filter(|_| news) {
-            let (serial, encode, gpu) = (self.stats.serial + 1, began.elapsed(), self.renderer.gpu_time());
+            let (serial, encode, gpu) = (self.stats.serial + 1, began.elapsed(), self.renderer.borrow_mut().gpu_time());
             self.stats = Stats { serial, script, encode, gpu, work, ..self.stats };
         }
     }
@@ -233,12 +242,12 @@ impl Sketch {
 
     /// The picture: `Rgba8Unorm`, with colours premultiplied by alpha. A later frame may use another texture.
     pub fn texture(&mut self) -> wgpu::TextureView {
-        self.renderer.picture(|_| Wireframe::Off)
+        self.renderer.borrow_mut().picture(|_| Wireframe::Off)
     }
 
     /// The picture with straight alpha. This waits for the GPU.
     pub fn pixels(&mut self) -> Result<image::RgbaImage, Error> {
-        Ok(self.renderer.pixels()?)
+        Ok(self.renderer.borrow_mut().pixels()?)
     }
 
     /// For the row of [`Status::meshes`] with that name or, with `None`, for everything.
@@ -255,7 +264,9 @@ impl Sketch {
         let chosen = self.status.meshes.iter().filter_map(|row| Some((row, *self.wireframe_by_name.get(&*row.name)?)));
         let by_id: HashMap<_, _> =
             chosen.flat_map(|(row, wireframe)| row.ids.iter().map(move |id| (*id, wireframe))).collect();
-        self.renderer.picture(|id| id.and_then(|id| by_id.get(&id).copied()).unwrap_or(self.wireframe_of_all))
+        self.renderer
+            .borrow_mut()
+            .picture(|id| id.and_then(|id| by_id.get(&id).copied()).unwrap_or(self.wireframe_of_all))
     }
 }
 

@@ -51,7 +51,7 @@ fn render_saves_the_last_frame_and_the_stats() {
     for frame in frames {
         let [script, host, whole] = ["script_ms", "host_ms", "frame_ms"].map(|key| frame[key].as_f64().unwrap());
         assert!(0.0 < script && script <= host && host <= whole);
-        assert_eq!(["draw_calls", "uploads", "uploaded_bytes"].map(|key| frame[key].as_u64().unwrap()), [1, 1, 40]);
+        assert_eq!(["draw_calls", "uploads", "uploaded_bytes"].map(|key| frame[key].as_u64().unwrap()), [1, 1, 48]);
     }
 }
 

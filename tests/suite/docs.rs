@@ -19,7 +19,7 @@ fn every_example_in_the_reference_runs() {
     let (reference, mut live) = (kiln_live::reference(), Live::new(""));
     let examples: Vec<_> =
         reference.lines().filter_map(|row| Some(row.strip_suffix("` |")?.rsplit_once("| `")?.1)).collect();
-    assert!(examples.len() > 150);
+    assert!(examples.len() > 250);
     examples.iter().for_each(|example| assert_runs(&mut live, &example.replace("\\|", "|")));
 }
 

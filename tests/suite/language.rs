@@ -106,9 +106,9 @@ fn a_change_to_a_list_during_for_each_is_refused_not_lost() {
 fn a_method_on_a_property_of_a_built_in_type_writes_back() {
     let source = "let p = #{ at: vec2(1, 2) }; let m = Mesh(#{ vertices: [[1, 1]] });
         fn double() { this *= 2; }
-        p.at.x.double(); m.vertices.for_each(|| this.x += m.vertex_count);
+        p.at.x.double(); m.vertices[0].x.double();
         print(p.at); print(m.vertices);";
-    assert_eq!(output(source), "vec2(2, 2) | [vec3(2, 1, 0)]");
+    assert_eq!(output(source), "vec2(2, 2) | array([[2, 1, 0]])");
 }
 
 #[test]

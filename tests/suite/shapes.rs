@@ -7,6 +7,11 @@ fn colours_are_stored_as_they_are_written() {
     assert_eq!(picture("background(200); background(0, 51);").get_pixel(4, 4).0, [160, 160, 160, 255]);
     assert_eq!(picture("background(999, -5, 0);").get_pixel(4, 4).0, RED);
     assert_eq!(picture("clear(); fill(255, 0, 0, 102); rect(0, 0, 9, 9);").get_pixel(4, 4).0, [255, 0, 0, 102]);
+    let clears =
+        r#"let sky = "blue"; let list = [0, 0, 255]; let words = sky; words.clear(); let rows = [[1]]; clear(rows);"#;
+    for call in ["clear(sky);", "clear(list);", "clear(list); clear(list[0] + words.len() + rows.len(), 0, list[2]);"] {
+        assert_eq!(picture(&format!("{clears} {call}")).get_pixel(4, 4).0, BLUE);
+    }
     assert_eq!(picture("").get_pixel(4, 4).0, BLACK);
 }
 

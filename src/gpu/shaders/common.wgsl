@@ -19,8 +19,20 @@ fn to_clip(pixel: vec2f) -> vec4f {
     return vec4f((pixel / screen.pixels * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
 }
 
-fn premultiply(color: vec4f) -> vec4f {
-    return vec4f(color.rgb * color.a, color.a);
+// Alpha is premultiplied, except in a float Fbo that `replace` has written.
+override straight_target: bool = false;
+override straight_texture: bool = false;
+
+// Takes a colour with straight alpha.
+fn for_target(color: vec4f) -> vec4f {
+    return select(vec4f(color.rgb * color.a, color.a), color, straight_target);
+}
+
+fn texel_for_target(texel: vec4f) -> vec4f {
+    if straight_texture {
+        return for_target(texel);
+    }
+    return select(texel, vec4f(texel.rgb / texel.a, texel.a), straight_target && texel.a > 0.0);
 }
 
 fn perpendicular(v: vec2f) -> vec2f {

@@ -1,4 +1,4 @@
-// Draws one canvas into the top left of another, each at its own scale.
+// Draws one target into another: at the top left with each at its own scale, or over the whole.
 
 @group(1) @binding(0) var<uniform> source_screen: Target;
 @group(2) @binding(0) var source: texture_2d<f32>;
@@ -10,12 +10,18 @@ struct Copied {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Copied {
+fn to_scale(@builtin(vertex_index) index: u32) -> Copied {
     let uv = vec2f(vec2u(index & 1u, index >> 1u));
     return Copied(to_clip(uv * source_screen.pixels / source_screen.scale * screen.scale), uv);
 }
 
+@vertex
+fn stretched(@builtin(vertex_index) index: u32) -> Copied {
+    let uv = vec2f(vec2u(index & 1u, index >> 1u));
+    return Copied(to_clip(uv * screen.pixels), uv);
+}
+
 @fragment
 fn fragment(in: Copied) -> @location(0) vec4f {
-    return textureSample(source, smoothing, in.uv);
+    return texel_for_target(textureSample(source, smoothing, in.uv));
 }

@@ -6,6 +6,12 @@ const RECT = 4u;
 const TRIANGLE = 8u;
 const STROKED = 32u;
 const UNFILLED = 64u;
+const TEXTURED = 128u;
+const GLYPH = 256u;
+const WHOLE_TEXTURE = 32768.0;
+
+@group(1) @binding(0) var picture: texture_2d<f32>;
+@group(1) @binding(1) var sampling: sampler;
 
 // Code for a trait that no shape in the batch has is compiled away.
 override batch_traits: u32;
@@ -22,6 +28,7 @@ struct Shape {
     @location(4) stroke: vec4f,
     @location(5) stroke_width: f32,
     @location(6) traits: u32,
+    @location(7) region: vec4u,
 }
 
 struct Quad {
@@ -33,6 +40,7 @@ struct Quad {
     @location(2) @interpolate(flat) fill: vec4f,
     @location(3) @interpolate(flat) stroke: vec4f,
     @location(4) @interpolate(flat) traits: u32,
+    @location(5) uv: vec2f,
 }
 
 fn unit_or(v: vec2f, otherwise: vec2f) -> vec2f {
@@ -43,8 +51,8 @@ fn unit_or(v: vec2f, otherwise: vec2f) -> vec2f {
 fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
     var out: Quad;
     out.traits = shape.traits;
-    out.fill = premultiply(shape.fill);
-    out.stroke = premultiply(shape.stroke);
+    out.fill = for_target(shape.fill);
+    out.stroke = for_target(shape.stroke);
     var half_stroke = shape.stroke_width * screen.scale * 0.5;
     if screen.wires != 0u {
         out.fill = vec4f(0.0);
@@ -84,6 +92,10 @@ fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
         out.local = corner * (extents + margin);
         out.measures = vec4f(extents, 0.0, half_stroke);
         out.position = to_clip(a + (u * out.local.x + v * out.local.y) / squareness);
+        if has(shape.traits, TEXTURED) {
+            let region = vec4f(shape.region) / WHOLE_TEXTURE;
+            out.uv = mix(region.xy, region.zw, 0.5 + 0.5 * out.local / max(extents, vec2f(1e-6)));
+        }
     } else if has(shape.traits, TRIANGLE) {
         // With the longest side as the base, the apex lies above it and the quad is tight.
         let sides = vec3f(distance(a, b), distance(b, c), distance(c, a));
@@ -147,6 +159,19 @@ fn box(point: vec2f, extents: vec2f) -> f32 {
 
 @fragment
 fn fragment(in: Quad) -> @location(0) vec4f {
+    return paint(in, in.fill, 1.0);
+}
+
+@fragment
+fn textured(in: Quad) -> @location(0) vec4f {
+    let texel = textureSample(picture, sampling, in.uv);
+    let is_glyph = has(in.traits, GLYPH);
+    let fill = select(in.fill, in.fill * texel_for_target(texel), has(in.traits, TEXTURED) && !is_glyph);
+    return paint(in, fill, select(1.0, texel.a, is_glyph));
+}
+
+// `ink` is how much of the pixel the fill would cover if the shape were all there was to it.
+fn paint(in: Quad, fill: vec4f, ink: f32) -> vec4f {
     let half_stroke = in.measures.w;
     let extents = in.measures.xy;
     var filled = 1.0;
@@ -170,6 +195,7 @@ fn fragment(in: Quad) -> @location(0) vec4f {
     if (batch_traits & STROKED) == 0u {
         stroked = 0.0;
     }
+    filled *= ink;
     if hard_edges {
         if stroked >= 0.5 {
             return in.stroke;
@@ -177,8 +203,8 @@ fn fragment(in: Quad) -> @location(0) vec4f {
         if filled < 0.5 || has(in.traits, UNFILLED) {
             discard;
         }
-        return in.fill;
+        return fill;
     }
     let stroke = in.stroke * stroked;
-    return stroke + in.fill * filled * (1.0 - stroke.a);
+    return stroke + fill * filled * (1.0 - stroke.a);
 }

@@ -196,5 +196,5 @@ fn fragment(in: Segment) -> @location(0) vec4f {
         }
         covered = 1.0;
     }
-    return premultiply(mix(in.start_color, in.end_color, saturate(along / max(span, 1e-6)))) * covered;
+    return for_target(mix(in.start_color, in.end_color, saturate(along / max(span, 1e-6)))) * covered;
 }

@@ -1,5 +1,6 @@
 use crate::geometry::Color;
-use crate::script::bind::{Arg, Declaration, Outcome, declare};
+use crate::geometry::array::{NumArray, Numbers};
+use crate::script::bind::{Arg, Declaration, Mut, Outcome, declare};
 use rhai::Dynamic;
 use std::any::TypeId;
 
@@ -21,10 +22,19 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     #[example = r##"let orange = Color("#f80");"##]
     Function Color(_, color: Color) -> Color { color }
 
-    /// Makes a colour from hue, saturation and brightness, all 0 to 255. The hue wraps round.
+    /// Makes a colour from hue, saturation and brightness, all 0 to 255. The hue wraps round. Arrays give an
+    /// array with a last axis of 4.
     #[example = "background(hsb(150, 200, 255));"]
-    Function hsb(_, hue: f64, saturation: f64, brightness: f64, alpha: Option<f64>) -> Color {
-        Color::from_hsb(hue, saturation, brightness, alpha.unwrap_or(255.0))
+    Function hsb(_, hue: Numbers, saturation: Numbers, brightness: Numbers, alpha: Option<Numbers>) -> Dynamic {
+        let parts = [hue, saturation, brightness, alpha.unwrap_or(Numbers::One(255.0))];
+        if let [Numbers::One(h), Numbers::One(s), Numbers::One(b), Numbers::One(a)] = parts {
+            return Ok(Dynamic::from(Color::from_hsb(h, s, b, a)));
+        }
+        let mut colors = NumArray::stack(&parts, -1)?;
+        for color @ &mut [h, s, b, a] in colors.values_mut().as_chunks_mut().0 {
+            *color = Color::from_hsb(h, s, b, a).0.to_array();
+        }
+        Dynamic::from(colors)
     }
 
     /// The colour a share `t` of the way between two others.
@@ -49,11 +59,7 @@ macro_rules! channel {
 
             /// Changes one channel.
             #[example = concat!(r#"let c = Color("teal"); c."#, stringify!($name), " = 100;")]
-            Setter $name(_, color: Held, level: f64) -> Color {
-                let mut color = color.0;
-                color.0.$field = level;
-                color
-            }
+            Setter $name(_, color: Mut<Color>, level: f64) { color.0.$field = level }
         }
     };
 }

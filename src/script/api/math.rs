@@ -1,31 +1,22 @@
-//! Maths that takes an integer or a float alike. Where Rhai has the function for floats, it agrees.
+//! Maths that takes an integer, a float or an array alike. Where Rhai has the function for floats, it agrees.
 
+use crate::geometry::array::{Numbers, combine, combine_all};
 use crate::script::Random;
 use crate::script::bind::{Arg, Declaration, Fault, Outcome, declare};
 use rhai::Dynamic;
 use std::ops::{Range, RangeInclusive};
 
-/// A number that remembers which kind it is, for functions that leave an integer an integer.
-#[derive(Clone, Copy)]
-enum Number {
-    Integer(i64),
-    Float(f64),
+/// Remembers whether it was an integer, for functions that leave an integer an integer.
+struct Kinded {
+    integer: Option<i64>,
+    numbers: Numbers,
 }
 
-impl Number {
-    fn float(self) -> f64 {
-        match self {
-            Self::Integer(whole) => whole as f64,
-            Self::Float(float) => float,
-        }
-    }
-}
-
-impl Arg for Number {
-    const KIND: &'static str = f64::KIND;
+impl Arg for Kinded {
+    const KIND: &'static str = Numbers::KIND;
 
     fn read(value: &Dynamic) -> Outcome<Self> {
-        value.as_int().map(Self::Integer).or_else(|_| f64::read(value).map(Self::Float))
+        Ok(Self { integer: value.as_int().ok(), numbers: Numbers::read(value)? })
     }
 }
 
@@ -60,58 +51,73 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Smooth noise from 0 to 1, with bumps about one unit apart.
     #[example = "for x in 0..width { circle(x, 200 * noise(x * 0.01), 1); }"]
-    Function noise(cx, x: f64, y: Option<f64>) -> f64 { cx.random.noise(&[x, y.unwrap_or(0.0)]) }
+    Function noise(cx, x: Numbers) -> Dynamic { x.map(|x| cx.random.noise_1d(x)).into() }
+
+    /// Smooth noise in two dimensions.
+    #[example = "print(noise(linspace(0, 1, 5), clock.time));"]
+    Function noise(cx, x: Numbers, y: Numbers) -> Dynamic { combine(&x, &y, |x, y| cx.random.noise_2d([x, y]))?.into() }
 
     /// Smooth noise in three dimensions.
     #[example = "print(noise(0.3, 0.7, clock.time));"]
-    Function noise(cx, x: f64, y: f64, z: f64) -> f64 { cx.random.noise(&[x, y, z]) }
+    Function noise(cx, x: Numbers, y: Numbers, z: Numbers) -> Dynamic {
+        combine_all([&x, &y, &z], |point| cx.random.noise_3d(point))?.into()
+    }
 
     /// Smooth noise in four dimensions.
     #[example = "print(noise(0.3, 0.7, cos(clock.time), sin(clock.time)));"]
-    Function noise(cx, x: f64, y: f64, z: f64, w: f64) -> f64 { cx.random.noise(&[x, y, z, w]) }
+    Function noise(cx, x: Numbers, y: Numbers, z: Numbers, w: Numbers) -> Dynamic {
+        combine_all([&x, &y, &z, &w], |point| cx.random.noise_4d(point))?.into()
+    }
 
     /// The number a share `t` of the way between two others.
     #[example = "print(lerp(10, 20, 0.25));"]
-    Function lerp(_, from: f64, to: f64, t: f64) -> f64 { from + (to - from) * t }
+    Function lerp(_, from: Numbers, to: Numbers, t: Numbers) -> Dynamic {
+        combine_all([&from, &to, &t], |[from, to, t]| from + (to - from) * t)?.into()
+    }
 
     /// The nearest number to `x` within the bounds. Three integers give an integer.
     #[example = "print(clamp(300, 0, 255));"]
-    Function clamp(_, x: Number, low: Number, high: Number) -> Dynamic {
-        match (x, low, high) {
-            (Number::Integer(x), Number::Integer(low), Number::Integer(high)) => x.max(low).min(high).into(),
-            _ => x.float().max(low.float()).min(high.float()).into(),
+    Function clamp(_, x: Kinded, low: Kinded, high: Kinded) -> Dynamic {
+        match (x.integer, low.integer, high.integer) {
+            (Some(x), Some(low), Some(high)) => x.max(low).min(high).into(),
+            _ => combine_all([&x.numbers, &low.numbers, &high.numbers], |[x, low, high]| x.max(low).min(high))?.into(),
         }
     }
 
     /// Carries `x` from one range over to another, without clamping it.
     #[example = "background(remap(mouse.x, 0, width, 0, 255));"]
-    Function remap(_, x: f64, from_low: f64, from_high: f64, to_low: f64, to_high: f64) -> f64 {
-        if from_low == from_high { to_low } else { to_low + (to_high - to_low) * (x - from_low) / (from_high - from_low) }
+    Function remap(_, x: Numbers, from_low: Numbers, from_high: Numbers, to_low: Numbers, to_high: Numbers) -> Dynamic {
+        let remap = |[x, a, b, c, d]: [f64; 5]| if a == b { c } else { c + (d - c) * (x - a) / (b - a) };
+        combine_all([&x, &from_low, &from_high, &to_low, &to_high], remap)?.into()
     }
 
     /// The distance between two points.
     #[example = "print(dist(0, 0, 3, 4));"]
-    Function dist(_, x1: f64, y1: f64, x2: f64, y2: f64) -> f64 { (x2 - x1).hypot(y2 - y1) }
+    Function dist(_, x1: Numbers, y1: Numbers, x2: Numbers, y2: Numbers) -> Dynamic {
+        combine_all([&x1, &y1, &x2, &y2], |[x1, y1, x2, y2]| (x2 - x1).hypot(y2 - y1))?.into()
+    }
 
     /// The angle of the direction (x, y). Note that `y` comes first.
     #[example = "rotate(atan2(mouse.y, mouse.x));"]
-    Function atan2(_, y: f64, x: f64) -> f64 { y.atan2(x) }
+    Function atan2(_, y: Numbers, x: Numbers) -> Dynamic { combine(&y, &x, f64::atan2)?.into() }
 
     /// The same as `atan2`.
     #[example = "print(atan(1, 2));"]
-    Function atan(_, y: f64, x: f64) -> f64 { y.atan2(x) }
+    Function atan(_, y: Numbers, x: Numbers) -> Dynamic { combine(&y, &x, f64::atan2)?.into() }
 
     /// The length of the direction (x, y).
     #[example = "print(hypot(3, 4));"]
-    Function hypot(_, x: f64, y: f64) -> f64 { x.hypot(y) }
+    Function hypot(_, x: Numbers, y: Numbers) -> Dynamic { combine(&x, &y, f64::hypot)?.into() }
 
     /// `x` to a power, as a float.
     #[example = "print(pow(2, 0.5));"]
-    Function pow(_, x: f64, power: f64) -> f64 { x.powf(power) }
+    Function pow(_, x: Numbers, power: Numbers) -> Dynamic { combine(&x, &power, f64::powf)?.into() }
 
     /// The logarithm to a base, or to base 10.
     #[example = "print(log(8, 2));"]
-    Function log(_, x: f64, base: Option<f64>) -> f64 { base.map_or_else(|| x.log10(), |base| x.log(base)) }
+    Function log(_, x: Numbers, base: Option<Numbers>) -> Dynamic {
+        base.map_or_else(|| Ok(x.map(f64::log10)), |base| combine(&x, &base, f64::log))?.into()
+    }
 
     /// The integers from `low` up to, but not including, `high`. Either may be a float.
     #[example = "for x in 0..width { }"]
@@ -120,6 +126,18 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// The integers from `low` up to and including `high`.
     #[example = "for x in 0..=width { }"]
     Operator "..="(_, low: f64, high: f64) -> RangeInclusive<i64> { range_end(low.ceil())?..=range_end(high.floor())? }
+
+    /// Whether it is not a number, as `0.0 / 0.0` is not.
+    #[example = "print(is_nan(1));"]
+    Function is_nan(_, x: f64) -> bool { x.is_nan() }
+
+    /// Whether it is a number short of infinity.
+    #[example = "print(is_finite(1));"]
+    Function is_finite(_, x: f64) -> bool { x.is_finite() }
+
+    /// Whether it is infinite.
+    #[example = "print(is_infinite(1));"]
+    Function is_infinite(_, x: f64) -> bool { x.is_infinite() }
 
     /// The same as `low..high`.
     #[example = "for x in range(0, width) { }"]
@@ -131,7 +149,7 @@ macro_rules! of_one_number {
         declare! {$(
             #[doc = $doc]
             #[example = concat!("print(", stringify!($name), "(1));")]
-            Function $name(_, x: f64) -> Dynamic { $function(x).into() }
+            Function $name(_, x: Numbers) -> Dynamic { x.map($function).into() }
         )*}
     };
 }
@@ -179,12 +197,6 @@ pub const OF_ONE_NUMBER: &[Declaration] = of_one_number! {
     fract => |x: f64| x - x.floor();
     /// The part after the decimal point, with the sign of `x`.
     fraction => f64::fract;
-    /// Whether it is not a number, as `0.0 / 0.0` is not.
-    is_nan => f64::is_nan;
-    /// Whether it is a number short of infinity.
-    is_finite => f64::is_finite;
-    /// Whether it is infinite.
-    is_infinite => f64::is_infinite;
 };
 
 macro_rules! rounding {
@@ -193,12 +205,7 @@ macro_rules! rounding {
             #[doc = $doc]
             /// A float stays a float; `.to_int()` makes an integer of it.
             #[example = concat!("print(", stringify!($name), "(2.5));")]
-            Function $name(_, x: Number) -> Dynamic {
-                match x {
-                    Number::Integer(whole) => whole.into(),
-                    Number::Float(float) => $function(float).into(),
-                }
-            }
+            Function $name(_, x: Kinded) -> Dynamic { x.integer.map_or_else(|| x.numbers.map($function).into(), Dynamic::from_int) }
         )*}
     };
 }

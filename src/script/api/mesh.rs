@@ -1,16 +1,16 @@
 //! Mesh, and what it has in common with Vbo.
 
 use super::VboHandle;
+use super::place::Place;
 use crate::canvas::{DrawOptions, Drawable, MeshKind};
-use crate::geometry::{Attribute, Color, Mesh, Mode, Rgba};
+use crate::geometry::{Attribute, Color, Mesh, Mode};
 use crate::script::Context;
 use crate::script::bind::{
     Arg, ColorList, Declaration, Fault, IndexList, Outcome, PointList, TexCoordList, Values, Whole, declare, exact_arg,
     point_words, read_options, words_of,
 };
-use crate::script::value::drawable;
-use glam::{Vec2, Vec3};
-use rhai::{Array, Dynamic};
+use crate::script::handle::drawable;
+use rhai::Dynamic;
 use std::any::TypeId;
 
 #[derive(Clone)]
@@ -184,24 +184,16 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     Getter uploaded_bytes(_, mesh: Drawable) -> i64 { mesh.uploaded().bytes as i64 }
 };
 
-fn list_of(mesh: &Mesh, attribute: Attribute) -> Array {
-    let item = |words: &[u32]| match attribute {
-        Attribute::Vertices | Attribute::Normals => {
-            Dynamic::from(Vec3::from_slice(bytemuck::cast_slice(words)).as_dvec3())
-        }
-        Attribute::TexCoords => Dynamic::from(Vec2::from_slice(bytemuck::cast_slice(words)).as_dvec2()),
-        Attribute::Colors => Dynamic::from(Color::from(bytemuck::cast::<u32, Rgba>(words[0]))),
-        Attribute::Indices => i64::from(words[0]).into(),
-    };
-    mesh.words(attribute).chunks_exact(attribute.words()).map(item).collect()
-}
-
 macro_rules! arrays {
     ($($name:ident: $attribute:ident as $list:ty = $sample:literal;)*) => {
         declare! {$(
-            /// That array, as a list. Assigning to an item changes the mesh.
+            /// That array, as a number array with a row for each item. Assigning to part of it changes the mesh.
             #[example = concat!("print(Mesh().", stringify!($name), ");")]
-            Getter $name(_, mesh: MeshHandle) -> Array { list_of(&mesh.0.mesh(), Attribute::$attribute) }
+            Getter $name(cx, mesh: MeshHandle) -> Dynamic { Place::Mesh(mesh.0, Attribute::$attribute).get(cx, &[])?.into() }
+
+            /// Part of that array.
+            #[example = ""]
+            Place $name(_, mesh: MeshHandle) -> Place { Place::Mesh(mesh.0, Attribute::$attribute) }
 
             /// Replaces that array.
             #[example = concat!("let m = Mesh(); m.", stringify!($name), " = ", $sample, ";")]

@@ -1,15 +1,23 @@
 //! Everything that a sketch can call, a file per topic.
 
+mod array;
 mod color;
+mod elementwise;
+mod files;
 mod math;
 mod mesh;
+mod paths;
+mod picture;
+mod place;
 mod shapes;
 mod sketch;
 mod style;
+mod text;
 mod vbo;
 mod vector;
 
 pub use mesh::MeshHandle;
+pub use picture::{FboHandle, ImageHandle, TextureHandle};
 pub use style::Scoped;
 pub use vbo::VboHandle;
 
@@ -23,11 +31,16 @@ pub const TOPICS: &[(&str, &[&[Declaration]])] = &[
     ("Sketch", &[sketch::DECLARATIONS]),
     ("Colours", &[color::DECLARATIONS, color::CHANNELS[0], color::CHANNELS[1], color::CHANNELS[2], color::CHANNELS[3]]),
     ("Style and transforms", &[style::DECLARATIONS]),
-    ("Shapes", &[shapes::DECLARATIONS]),
+    ("Shapes", &[shapes::DECLARATIONS, paths::DECLARATIONS]),
+    ("Text", &[text::DECLARATIONS]),
     ("Maths", &[math::DECLARATIONS, math::OF_ONE_NUMBER, math::ROUNDING]),
     ("Vectors", &[vector::DECLARATIONS, vector::VEC2, vector::VEC3]),
+    ("Number arrays", &[array::DECLARATIONS, array::COLUMNS, array::REDUCTIONS, place::DECLARATIONS]),
+    ("Arithmetic on arrays", &[elementwise::ARITHMETIC, elementwise::COMPARISONS, elementwise::DECLARATIONS]),
     ("Mesh", &[mesh::DECLARATIONS, mesh::ARRAYS]),
     ("Vbo", &[vbo::DECLARATIONS, vbo::UPLOADS]),
+    ("Image and Fbo", &[picture::DECLARATIONS]),
+    ("Files", &[files::DECLARATIONS]),
 ];
 
 pub fn declarations() -> impl Iterator<Item = &'static Declaration> {
@@ -35,13 +48,20 @@ pub fn declarations() -> impl Iterator<Item = &'static Declaration> {
 }
 
 /// Each of our types' name in Rust, and the one that scripts know it by.
-pub fn types() -> [(&'static str, &'static str); 8] {
+pub fn types() -> [(&'static str, &'static str); 15] {
     [
         (rust_name::<Color>(), "Color"),
         (rust_name::<glam::DVec2>(), "vec2"),
         (rust_name::<glam::DVec3>(), "vec3"),
         (rust_name::<MeshHandle>(), "Mesh"),
         (rust_name::<VboHandle>(), "Vbo"),
+        (rust_name::<ImageHandle>(), "Image"),
+        (rust_name::<FboHandle>(), "Fbo"),
+        (rust_name::<TextureHandle>(), "texture"),
+        (rust_name::<crate::canvas::FontId>(), "Font"),
+        (rust_name::<crate::geometry::array::NumArray>(), "number array"),
+        (rust_name::<place::Place>(), "number array"),
+        (rust_name::<super::bind::Steps>(), "range"),
         (rust_name::<Clock>(), "clock"),
         (rust_name::<Mouse>(), "mouse"),
         (rust_name::<Scoped>(), "setting"),

@@ -20,11 +20,11 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// The canvas's width, as a float.
     #[example = "circle(width / 2, height / 2, 50);"]
-    Variable width(cx) -> f64 { cx.read_size().x.into() }
+    Variable width(cx) -> f64 { cx.canvas.read_size().x.into() }
 
     /// The canvas's height, as a float.
     #[example = "line(0, height, width, 0);"]
-    Variable height(cx) -> f64 { cx.read_size().y.into() }
+    Variable height(cx) -> f64 { cx.canvas.read_size().y.into() }
 
     /// The sketch's time. It stands still during a pause or an error.
     #[example = "print(clock.time);"]

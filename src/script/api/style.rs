@@ -1,6 +1,6 @@
 //! Fill, stroke, tint, blending and the transform.
 
-use crate::canvas::{Blend, Style};
+use crate::canvas::{Align, Blend, FontId, Style};
 use crate::geometry::{Color, Rgba};
 use crate::script::bind::{Arg, Declaration, Outcome, declare, read_options};
 use glam::{DAffine2, DVec2};
@@ -21,6 +21,9 @@ enum StyleKey {
     StrokeWidth,
     Tint,
     Blend,
+    TextSize,
+    TextFont,
+    TextAlign,
 }
 
 #[derive(Clone, Default)]
@@ -30,6 +33,9 @@ pub struct StyleChanges {
     stroke_width: Option<f32>,
     tint: Option<Rgba>,
     blend: Option<Blend>,
+    text_size: Option<f32>,
+    font: Option<FontId>,
+    align: Option<Align>,
 }
 
 impl StyleChanges {
@@ -40,12 +46,16 @@ impl StyleChanges {
             stroke_width: self.stroke_width.unwrap_or(style.stroke_width),
             tint: self.tint.unwrap_or(style.tint),
             blend: self.blend.unwrap_or(style.blend),
+            text_size: self.text_size.unwrap_or(style.text_size),
+            font: self.font.unwrap_or(style.font),
+            align: self.align.unwrap_or(style.align),
+            anchor: style.anchor,
         }
     }
 }
 
 impl Arg for StyleChanges {
-    const KIND: &'static str = "any of `fill`, `stroke` (`()` for none), `stroke_width`, `tint` and `blend`";
+    const KIND: &'static str = "any of `fill`, `stroke` (`()` for none), `stroke_width`, `tint`, `blend`, `text_size`, `text_font` and `text_align`";
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         let mut changes = Self::default();
@@ -57,6 +67,9 @@ impl Arg for StyleChanges {
                 StyleKey::Stroke => changes.stroke = Some(color_or_none()?),
                 StyleKey::StrokeWidth => changes.stroke_width = Some(Width::read(value)?.0),
                 StyleKey::Tint => changes.tint = Some(color()?),
+                StyleKey::TextSize => changes.text_size = Some(Width::read(value)?.0),
+                StyleKey::TextFont => changes.font = Some(FontId::read(value)?),
+                StyleKey::TextAlign => changes.align = Some(Align::read(value)?),
                 StyleKey::Blend => changes.blend = Some(Blend::read(value)?),
             }
             Ok(())
@@ -65,7 +78,7 @@ impl Arg for StyleChanges {
     }
 }
 
-struct Width(f32);
+pub struct Width(pub f32);
 
 impl Arg for Width {
     const KIND: &'static str = f64::KIND;
@@ -98,7 +111,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     #[example = "stroke_width(8); line(20, 20, 200, 90);"]
     Function stroke_width(cx, width: Width) { cx.canvas.settings.style.stroke_width = width.0 }
 
-    /// Sets the colour that multiplies a Mesh's or Vbo's own. It starts white.
+    /// Sets the colour that multiplies a mesh's or a picture's own. It starts white.
     #[example = "tint(255, 120); Mesh(#{ vertices: [[0, 0], [90, 0], [0, 90]] }).draw();"]
     Function tint(cx, color: Color) { cx.canvas.settings.style.tint = color.to_rgba() }
 
@@ -121,22 +134,26 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// Moves the origin.
     #[example = "translate(width / 2, height / 2);"]
     Function translate(cx, x: f64, y: f64) {
-        cx.canvas.transform.translation = cx.canvas.transform.transform_point2(DVec2::new(x, y))
+        cx.canvas.transform.matrix.translation = cx.canvas.transform.matrix.transform_point2(DVec2::new(x, y))
     }
 
     /// Moves the origin.
     #[example = "translate(mouse.position);"]
     Function translate(cx, offset: DVec2) {
-        cx.canvas.transform.translation = cx.canvas.transform.transform_point2(offset)
+        cx.canvas.transform.matrix.translation = cx.canvas.transform.matrix.transform_point2(offset)
     }
 
     /// Turns clockwise about the origin, in radians.
     #[example = "rotate(PI / 8); rect(100, 0, 80, 40);"]
-    Function rotate(cx, angle: f64) { cx.canvas.transform *= DAffine2::from_angle(angle) }
+    Function rotate(cx, angle: f64) { cx.canvas.transform.matrix *= DAffine2::from_angle(angle) }
+
+    /// Replaces the transform, so that the edges have these coordinates. Text and pictures stay upright.
+    #[example = "view(-1, 1, -1, 1); circle(0, 0, 0.5);"]
+    Function view(cx, left: f64, right: f64, bottom: f64, top: f64) { cx.canvas.set_view(left, right, bottom, top)? }
 
     /// Stretches from the origin, by one factor or by one for each axis.
     #[example = "scale(2); circle(50, 50, 20);"]
     Function scale(cx, x: f64, y: Option<f64>) {
-        cx.canvas.transform *= DAffine2::from_scale(DVec2::new(x, y.unwrap_or(x)))
+        cx.canvas.transform.matrix *= DAffine2::from_scale(DVec2::new(x, y.unwrap_or(x)))
     }
 };

@@ -1,6 +1,6 @@
 //! `vec2` and `vec3`.
 
-use crate::script::bind::{Declaration, declare};
+use crate::script::bind::{Declaration, Mut, declare};
 use glam::{DVec2, DVec3};
 
 pub const DECLARATIONS: &[Declaration] = declare! {
@@ -30,7 +30,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Changes the third part.
     #[example = "let v = vec3(1, 2, 3); v.z = 5;"]
-    Setter z(_, vec3: DVec3, z: f64) -> DVec3 { vec3.with_z(z) }
+    Setter z(_, vec3: Mut<DVec3>, z: f64) { vec3.z = z }
 
     /// The vector at right angles to both.
     #[example = "print(cross(vec3(1, 0, 0), vec3(0, 1, 0)));"]
@@ -47,7 +47,7 @@ macro_rules! vector {
 
             /// Changes the first part.
             #[example = concat!("let v = ", $sample, "; v.x = 5;")]
-            Setter x(_, $v: $V, x: f64) -> $V { $v.with_x(x) }
+            Setter x(_, $v: Mut<$V>, x: f64) { $v.x = x }
 
             /// The second part.
             #[example = concat!("print(", $sample, ".y);")]
@@ -55,7 +55,7 @@ macro_rules! vector {
 
             /// Changes the second part.
             #[example = concat!("let v = ", $sample, "; v.y = 5;")]
-            Setter y(_, $v: $V, y: f64) -> $V { $v.with_y(y) }
+            Setter y(_, $v: Mut<$V>, y: f64) { $v.y = y }
 
             /// Adds part by part.
             #[example = concat!("let v = ", $sample, "; v += v;")]

@@ -1,7 +1,8 @@
 //! The types that a declaration's parameters can have.
 
 use super::{Fault, Outcome};
-use crate::canvas::Blend;
+use crate::canvas::{Align, Anchor, Blend, Filter, Wrap};
+use crate::geometry::array::NumArray;
 use crate::geometry::{Color, Mode};
 use crate::script::value::get;
 use crate::script::{Key, NamedKey};
@@ -112,20 +113,25 @@ pub fn choice<T: FromStr + VariantNames>(what: &str, value: &Dynamic) -> Outcome
     name.parse().map_err(|_| Fault::unknown(what, &name, T::VARIANTS))
 }
 
-impl Arg for Mode {
-    const KIND: &'static str = "a mode";
+macro_rules! choice_args {
+    ($($type:ty => $what:literal,)*) => {$(
+        impl Arg for $type {
+            const KIND: &'static str = concat!("the name of a ", $what);
 
-    fn read(value: &Dynamic) -> Outcome<Self> {
-        choice("mode", value)
-    }
+            fn read(value: &Dynamic) -> Outcome<Self> {
+                choice($what, value)
+            }
+        }
+    )*};
 }
 
-impl Arg for Blend {
-    const KIND: &'static str = "a blend mode";
-
-    fn read(value: &Dynamic) -> Outcome<Self> {
-        choice("blend mode", value)
-    }
+choice_args! {
+    Mode => "mode",
+    Blend => "blend mode",
+    Wrap => "wrap mode",
+    Filter => "filter",
+    Align => "horizontal alignment",
+    Anchor => "vertical alignment",
 }
 
 impl Arg for Key {
@@ -149,6 +155,8 @@ impl Arg for Color {
             Ok(Self::new(grey, grey, grey, 255.0))
         } else if let Some(color) = get(value) {
             Ok(color)
+        } else if let Some(row) = value.read_lock::<NumArray>().filter(|row| matches!(row.shape(), [1..=4])) {
+            Self::read_all(&row.values().iter().map(|level| Dynamic::from_float(*level)).collect::<Vec<_>>())
         } else if let Ok(text) = value.as_immutable_string_ref() {
             let unknown = || {
                 Fault(format!(

@@ -1,5 +1,6 @@
-use super::{Arg, Fault, Outcome};
+use super::{Fault, Outcome, Take};
 use crate::script::Context;
+use crate::script::explain::out_of_memory;
 use rhai::{Dynamic, FuncRegistration, Module, NativeCallContext, RhaiFunc};
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -12,8 +13,11 @@ pub enum Role {
     /// Its first parameter is what it is called on, as for the next two.
     Method,
     Getter,
-    /// One for a value type returns the changed value; one for a handle returns nothing.
     Setter,
+    /// Stands in for the getter of that name where the result is indexed straight away.
+    Place,
+    IndexGetter,
+    IndexSetter,
     Operator,
     /// Read by its bare name, and worked out each time.
     Variable,
@@ -26,11 +30,12 @@ pub struct Param {
     pub kind: &'static str,
     count: (usize, usize),
     types: &'static [TypeId],
+    changes: bool,
 }
 
 impl Param {
-    pub const fn of<T: Arg>(name: &'static str) -> Self {
-        Self { name, kind: T::KIND, count: T::COUNT, types: T::TYPES }
+    pub const fn of<'a, T: Take<'a>>(name: &'static str) -> Self {
+        Self { name, kind: T::KIND, count: T::COUNT, types: T::TYPES, changes: T::CHANGES }
     }
 }
 
@@ -59,7 +64,7 @@ macro_rules! declare {
             doc: concat!($($doc),+),
             example: $example,
             call: |$context: &mut $crate::script::Context, mut _reader| {
-                $(let $param: $type = _reader.take()?;)*
+                $(#[allow(unused_mut)] let mut $param: $type = _reader.take()?;)*
                 Ok(rhai::Dynamic::from$(::<$result>)?($body))
             },
         }),*]
@@ -80,17 +85,18 @@ pub(crate) use name_of;
 /// Turns a call's arguments into its declaration's parameters, one at a time.
 pub struct Reader<'a, 'b> {
     declaration: &'static Declaration,
-    values: &'a [&'b mut Dynamic],
+    values: &'a mut [&'b mut Dynamic],
     taken: usize,
 }
 
-impl Reader<'_, '_> {
+impl<'a> Reader<'a, '_> {
     #[inline]
-    pub fn take<T: Arg>(&mut self) -> Outcome<T> {
-        let (values, rest) = self.values.split_at(T::COUNT.1.min(self.values.len()));
-        self.values = rest;
+    pub fn take<T: Take<'a>>(&mut self) -> Outcome<T> {
+        let count = T::COUNT.1.min(self.values.len());
+        let values;
+        (values, self.values) = std::mem::take(&mut self.values).split_at_mut(count);
         self.taken += 1;
-        T::read_all(values).map_err(|fault| self.declaration.blame(self.taken - 1, fault))
+        T::take(values).map_err(|fault| self.declaration.blame(self.taken - 1, fault))
     }
 }
 
@@ -114,8 +120,10 @@ impl Declaration {
         let name = self.name;
         match (self.role, self.params) {
             (Role::Method, [this, rest @ ..]) => format!("{}.{name}({})", this.name, written(rest)),
-            (Role::Getter, [this]) => format!("{}.{name}", this.name),
+            (Role::Getter | Role::Place, [this]) => format!("{}.{name}", this.name),
             (Role::Setter, [this, value]) => format!("{}.{name} = {}", this.name, value.name),
+            (Role::IndexGetter, [this, index]) => format!("{}[{}]", this.name, index.name),
+            (Role::IndexSetter, [this, index, value]) => format!("{}[{}] = {}", this.name, index.name, value.name),
             (Role::Operator, [only]) => format!("{name}{}", only.name),
             (Role::Operator, [left, right]) => format!("{} {name} {}", left.name, right.name),
             (Role::Variable | Role::Constant, _) => name.to_owned(),
@@ -137,6 +145,9 @@ impl Declaration {
         let prefix = match self.role {
             Role::Getter => "get$",
             Role::Setter => "set$",
+            Role::Place => "place$",
+            Role::IndexGetter => return "index$get$".into(),
+            Role::IndexSetter => return "index$set$".into(),
             Role::Variable | Role::Constant => "$",
             Role::Function | Role::Method | Role::Operator => "",
         };
@@ -154,15 +165,7 @@ impl Declaration {
     }
 
     pub fn run(&'static self, context: &mut Context, values: &mut [&mut Dynamic]) -> Outcome<Dynamic> {
-        let result = (self.call)(context, Reader { declaration: self, values, taken: 0 })?;
-        if self.role == Role::Setter
-            && !result.is_unit()
-            && let Some(mut this) = values[0].write_lock::<Dynamic>()
-        {
-            *this = result;
-            return Ok(Dynamic::UNIT);
-        }
-        Ok(result)
+        (self.call)(context, Reader { declaration: self, values, taken: 0 })
     }
 
     pub fn register(&'static self, module: &mut Module, context: &Rc<RefCell<Context>>) {
@@ -170,15 +173,22 @@ impl Declaration {
         let func = Rc::new(move |call: Option<NativeCallContext>, values: &mut [&mut Dynamic]| {
             let context = &mut *context.borrow_mut();
             context.call_site = call.map_or(rhai::Position::NONE, |call| call.call_position());
-            Ok(self.run(context, values)?)
+            let result = self.run(context, values)?;
+            // One call can make a large array, and a set-up may have no loop for the monitor to watch.
+            match context.memory {
+                Some((limit, in_use)) if result.is_variant() && in_use() > limit => Err(out_of_memory(limit).into()),
+                _ => Ok(result),
+            }
         });
+        let (has_context, is_volatile) = (true, true);
+        let is_pure = !matches!(self.role, Role::Setter | Role::IndexSetter);
         for types in self.overloads() {
-            // As a `Method`, Rhai passes the first argument without copying it.
-            let func = RhaiFunc::Method {
-                func: func.clone(),
-                has_context: true,
-                is_pure: self.role != Role::Setter,
-                is_volatile: true,
+            // Rhai gives a `Method` its first argument itself, and afterwards assigns that back to wherever it came from.
+            let func = match self.params.first() {
+                Some(first) if first.changes || !is_pure => {
+                    RhaiFunc::Method { func: func.clone(), has_context, is_pure, is_volatile }
+                }
+                _ => RhaiFunc::Pure { func: func.clone(), has_context, is_pure, is_volatile },
             };
             FuncRegistration::new(self.engine_name()).set_into_module_raw(module, types, func);
         }

@@ -51,6 +51,8 @@ pub fn describe(value: &Dynamic) -> String {
         format!("the text {:?}", text.chars().take(40).collect::<String>())
     } else if let Ok(list) = value.as_array_ref() {
         format!("a list of {}", list.len())
+    } else if let Some(array) = value.read_lock::<crate::geometry::array::NumArray>() {
+        format!("an array of shape {:?}", array.shape())
     } else {
         format!("a value of type {}", type_name(value.type_name()))
     }

@@ -11,15 +11,18 @@ pub fn reference() -> String {
     );
     for (topic, groups) in TOPICS {
         page += &format!("\n## {topic}\n\n| Written | Does | Example |\n|---|---|---|\n");
-        page.extend(groups.iter().copied().flatten().map(row));
+        page.extend(groups.iter().copied().flatten().filter(|declaration| declaration.role != Role::Place).map(row));
     }
     page
 }
 
 fn row(declaration: &Declaration) -> String {
     let mut doc = declaration.doc.trim().to_owned();
-    let this = usize::from(matches!(declaration.role, Role::Method | Role::Getter | Role::Setter));
-    for param in declaration.params.iter().skip(this).filter(|param| param.kind != <f64 as super::Arg>::KIND) {
+    let this = usize::from(matches!(
+        declaration.role,
+        Role::Method | Role::Getter | Role::Setter | Role::IndexGetter | Role::IndexSetter
+    ));
+    for param in declaration.params.iter().skip(this).filter(|param| !param.kind.starts_with("a number")) {
         doc += &format!(" `{}`: {}.", param.name, param.kind);
     }
     let cell = |text: &str| text.replace('|', "\\|");

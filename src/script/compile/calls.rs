@@ -4,7 +4,7 @@ use super::lower::Lowerer;
 use super::tree::{Node, block, call_hash};
 use super::unit::{Function, Names};
 use crate::script::bind::did_you_mean;
-use crate::script::run::{EITHER_METHOD, Lookup, SIZE_CHECKED};
+use crate::script::run::{CLEAR_CANVAS, EITHER_METHOD, Lookup, SIZE_CHECKED};
 use rhai::{ASTFlags, BinaryExpr, Expr, FnCallExpr, FnCallHashes, Position, Stmt};
 
 /// Rhai's evaluator knows these by name.
@@ -68,7 +68,10 @@ impl Lowerer<'_> {
             }
             (name, _) if KEYWORDS.contains(&name) => {}
             _ => {
-                call.hashes = native_hashes(call, arity);
+                call.hashes = match (call.name.as_str(), arity) {
+                    ("clear", 1) => FnCallHashes::from_native_only(call_hash(CLEAR_CANVAS, 1)),
+                    _ => native_hashes(call, arity),
+                };
                 // `push(list, 1)` must change a global as it would a local, and `len(list)` must not copy it.
                 if call.args.first().is_some_and(is_global)
                     && self.builtins.methods.contains(&(call.name.to_string(), arity))

@@ -5,8 +5,8 @@
 
 use super::calls::is_global;
 use super::lower::Lowerer;
-use super::tree::{Node, variable};
-use crate::script::run::{LOAN, Loan, Lookup};
+use super::tree::{Node, call_hash, variable};
+use crate::script::run::{LOAN, Loan, Lookup, NO_SETTER};
 use rhai::{ASTFlags, BinaryExpr, CustomExpr, Dynamic, Expr, FnCallExpr, Position};
 
 /// Rhai's methods of lists and maps that call a function for each item.
@@ -111,6 +111,10 @@ impl Lowerer<'_> {
     }
 
     fn links(&mut self, links: &mut [Link]) {
+        for at in 1..links.len() {
+            let (before, after) = links.split_at_mut(at);
+            self.reach_in(&mut before[at - 1], &after[0]);
+        }
         for link in links {
             if link.indexes {
                 self.expr(&mut link.operand);
@@ -120,6 +124,21 @@ impl Lowerer<'_> {
             if let Some(call) = link.call() {
                 self.method_call(call);
             }
+        }
+    }
+
+    /// Lets `.vertices[i]` reach into a mesh. A map with such a key is not affected: that goes by name.
+    fn reach_in(&self, link: &mut Link, next: &Link) {
+        let needs_only_part = match &next.operand {
+            _ if next.indexes => true,
+            Expr::Property(property, _) => property.2 == "shape",
+            Expr::MethodCall(call, _) => call.name == "len" && call.args.is_empty(),
+            _ => false,
+        };
+        if let Expr::Property(property, _) = &mut link.operand
+            && let Some(place) = self.builtins.places.get(property.2.as_str()).filter(|_| needs_only_part)
+        {
+            (property.0.1, property.1.1) = (call_hash(&place.engine_name(), 1), call_hash(NO_SETTER, 2));
         }
     }
 

@@ -37,6 +37,7 @@ pub struct Builtins {
     /// Those of `functions` that can be written `value.name()`.
     methods: HashSet<(String, usize)>,
     pub variables: HashMap<&'static str, &'static Declaration>,
+    places: HashMap<&'static str, &'static Declaration>,
     constants: HashMap<&'static str, Dynamic>,
 }
 
@@ -61,7 +62,8 @@ impl Builtins {
                         .constants
                         .extend(declaration.run(context, &mut []).ok().map(|value| (declaration.name, value)));
                 }
-                Role::Getter | Role::Setter | Role::Operator => {}
+                Role::Place => drop(builtins.places.insert(declaration.name, declaration)),
+                Role::Getter | Role::Setter | Role::IndexGetter | Role::IndexSetter | Role::Operator => {}
             }
         }
         builtins

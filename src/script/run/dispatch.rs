@@ -1,8 +1,9 @@
 //! Functions that stand in front of Rhai's own, to choose between them or to check their arguments.
 
 use super::{Budget, RhaiResult};
+use crate::geometry::Color;
 use crate::script::Context;
-use crate::script::bind::{Fault, number};
+use crate::script::bind::{Arg, Fault, Steps, number};
 use rhai::{Dynamic, Engine, EvalAltResult, NativeCallContext};
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -13,6 +14,10 @@ use std::rc::Rc;
 pub const EITHER_METHOD: &str = "$either";
 /// The same, for calls that allocate as much as they are told to.
 pub const SIZE_CHECKED: &str = "$sized";
+/// The same, for `clear(x)`, where Rhai would empty the text or list that names a colour.
+pub const CLEAR_CANVAS: &str = "$clear";
+/// Takes the place of a setter where the change has been made already.
+pub const NO_SETTER: &str = "$done";
 
 const MOST_ARGUMENTS: usize = 8;
 const MAX_ITEMS: f64 = 50_000_000.0;
@@ -24,7 +29,16 @@ pub fn register(engine: &mut Engine, context: &Rc<RefCell<Context>>, budget: Bud
         engine.register_raw_fn(EITHER_METHOD, any(count), move |call, args| either_method(&call, args, &context));
         engine.register_raw_fn(SIZE_CHECKED, any(count), move |call, args| size_checked(&call, args, budget));
     }
-    engine.register_raw_fn("range", any(3), |call, args| stepped_range(&call, args));
+    for types in [any(3), vec![TypeId::of::<i64>(); 3]] {
+        engine.register_raw_fn("range", types, |call, args| stepped_range(&call, args));
+    }
+    engine.register_raw_fn(CLEAR_CANVAS, any(1), |call, args| match Color::read(args[0]) {
+        Ok(color) => call.call_native_fn::<Dynamic>("clear", (color,)),
+        Err(fault) if args[0].is_string() => Err(fault.into()),
+        Err(_) => call.call_native_fn_raw("clear", true, args),
+    });
+    engine.register_iterator::<Steps>();
+    engine.register_raw_fn(NO_SETTER, any(2), |_, _| Ok(()));
     for seconds in [TypeId::of::<i64>(), TypeId::of::<f64>()] {
         engine.register_raw_fn("sleep", [seconds], |_, _| -> RhaiResult {
             Err("`sleep` would freeze the picture\nTo wait, compare `clock.time` with the time that you are waiting for.".into())
@@ -74,14 +88,18 @@ fn size_checked(call: &NativeCallContext, args: &mut [&mut Dynamic], budget: Bud
     call.call_native_fn_raw(name, at == 1, args)
 }
 
-/// Rhai's `range(from, to, step)` wants three integers or three floats.
+/// Rhai's `range(from, to, step)` wants three of a kind, and gives what an array cannot look into.
 fn stepped_range(call: &NativeCallContext, args: &mut [&mut Dynamic]) -> RhaiResult {
     let read =
         |index: usize| number(args[index]).ok_or_else(|| Fault::expected("a number", args[index]).within("`range`"));
     let (from, to, step) = (read(0)?, read(1)?, read(2)?);
-    if args[0].is_int() && args[2].is_int() {
-        let end = if step > 0.0 { to.ceil() } else { to.floor() };
-        return call.call_native_fn("range", (from as i64, end as i64, step as i64));
+    if !(args[0].is_int() && args[2].is_int()) {
+        return call.call_native_fn("range", (from, to, step));
     }
-    call.call_native_fn("range", (from, to, step))
+    let (start, step) = (args[0].as_int()?, args[2].as_int()?);
+    if step == 0 {
+        return Err("a step of 0 never reaches the end\nUse another step.".into());
+    }
+    let end = args[1].as_int().unwrap_or(if step > 0 { to.ceil() } else { to.floor() } as i64);
+    Ok(Dynamic::from(Steps { start, end, step }))
 }

@@ -2,16 +2,16 @@
 
 use super::globals::Globals;
 use super::monitor::Monitor;
+use super::with::with_block;
 use super::{LOAN, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch};
 use crate::geometry::Color;
-use crate::script::api::{self, MeshHandle, Scoped, VboHandle};
-use crate::script::bind::Fault;
+use crate::geometry::array::{NumArray, Pick};
+use crate::script::api::{self, FboHandle, ImageHandle, MeshHandle, VboHandle};
 use crate::script::compile::Builtins;
 use crate::script::input::Mouse;
-use crate::script::value::get;
 use crate::script::{Clock, Context};
 use glam::{DVec2, DVec3};
-use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, Expression, Module, OptimizationLevel, Position};
+use rhai::{Dynamic, Engine, EvalAltResult, Module, OptimizationLevel, Position};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -53,6 +53,10 @@ pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
 
     let mut module = Module::new();
     api::declarations().for_each(|declaration| declaration.register(&mut module, &shared.context));
+    module.set_iter(std::any::TypeId::of::<NumArray>(), |array| {
+        let array = array.cast::<NumArray>();
+        Box::new((0..array.shape()[0] as i64).filter_map(move |row| array.get(&[Pick::At(row)]).ok()).map(Into::into))
+    });
     engine.register_global_module(module.into());
     for (rust_name, name) in api::types() {
         engine.register_type_with_name_raw(rust_name, name);
@@ -78,46 +82,23 @@ pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
     (engine, builtins)
 }
 
-/// Every way out of the block, `return` and `break` included, comes back through here.
-fn with_block(script: &mut EvalContext, inputs: &[Expression], context: &RefCell<Context>) -> RhaiResult {
-    let subject = script.eval_expression_tree(&inputs[0])?;
-    let Some(scoped) = get::<Scoped>(&subject) else {
-        let Fault(wrong) = Fault::expected("`transform()` or `style(...)` after `with`", &subject);
-        let message = format!("{wrong}\nFor example: with transform() {{ rotate(1); }}");
-        return Err(EvalAltResult::ErrorRuntime(message.into(), inputs[0].position()).into());
-    };
-    let canvas = || std::cell::RefMut::map(context.borrow_mut(), |context| &mut context.canvas);
-    match scoped {
-        Scoped::Transform => {
-            let saved = canvas().transform;
-            let result = script.eval_expression_tree(&inputs[1]);
-            canvas().transform = saved;
-            result
-        }
-        Scoped::Style(changes) => {
-            let saved = canvas().settings.style;
-            canvas().settings.style = changes.applied_to(saved);
-            let result = script.eval_expression_tree(&inputs[1]);
-            canvas().settings.style = saved;
-            result
-        }
-    }
-}
-
 fn register_printing(engine: &mut Engine, context: &Rc<RefCell<Context>>) {
     fn printable<T: Clone + 'static>(engine: &mut Engine, text: fn(&mut T) -> String) {
         // Rhai's `print` and `debug` fall back on these two.
         engine.register_fn("to_string", text).register_fn("to_debug", text);
     }
     printable(engine, |Color(c): &mut Color| format!("Color({}, {}, {}, {})", c.x, c.y, c.z, c.w));
+    printable(engine, |array: &mut NumArray| array.to_string());
     printable(engine, |v: &mut DVec2| format!("vec2({}, {})", v.x, v.y));
     printable(engine, |v: &mut DVec3| format!("vec3({}, {}, {})", v.x, v.y, v.z));
     printable(engine, |MeshHandle(mesh): &mut MeshHandle| mesh.to_string());
     printable(engine, |VboHandle(vbo): &mut VboHandle| vbo.to_string());
+    printable(engine, |ImageHandle(image): &mut ImageHandle| format!("Image({}, {})", image.size().x, image.size().y));
+    printable(engine, |FboHandle(fbo): &mut FboHandle| format!("Fbo({}, {})", fbo.size().x, fbo.size().y));
     printable(engine, |clock: &mut Clock| format!("clock(frame {}, time {})", clock.frame, clock.time));
     printable(engine, |mouse: &mut Mouse| format!("mouse({}, {})", mouse.position.x, mouse.position.y));
 
     let (for_print, for_debug) = (context.clone(), context.clone());
-    engine.on_print(move |text| for_print.borrow_mut().console.print(text));
-    engine.on_debug(move |text, _, _| for_debug.borrow_mut().console.print(text));
+    engine.on_print(move |text| for_print.borrow_mut().outputs.print(text));
+    engine.on_debug(move |text, _, _| for_debug.borrow_mut().outputs.print(text));
 }

@@ -1,9 +1,9 @@
 //! The top-level variables, and the snapshot that can undo a frame's changes to them.
 
 use super::RhaiResult;
-use crate::canvas::SavedDrawable;
 use crate::script::Slot;
-use crate::script::value::{drawable, visit};
+use crate::script::handle::{Handle, SavedHandle};
+use crate::script::value::visit;
 use foldhash::HashSet;
 use rhai::{Dynamic, EvalAltResult, Position};
 
@@ -26,7 +26,7 @@ impl Cells {
 
 enum Saved {
     Cell { cell: Dynamic, content: Dynamic },
-    Drawable(SavedDrawable),
+    Handle(SavedHandle),
 }
 
 /// Each variable is saved when it is first used, so large ones that a frame ignores cost nothing.
@@ -60,7 +60,7 @@ impl Globals {
         {
             visit(&mut cell, &mut |part| {
                 if !part.is_shared() {
-                    snapshot.saved.extend(drawable(part).map(|drawable| Saved::Drawable(drawable.save())));
+                    snapshot.saved.extend(Handle::of(part).map(|handle| Saved::Handle(handle.save())));
                 } else if !part.is_read_only() {
                     snapshot.saved.push(Saved::Cell { cell: part.clone(), content: part.flatten_clone() });
                 }
@@ -81,7 +81,7 @@ impl Globals {
         // Backwards, so that the earliest copy of anything that was saved twice wins.
         for saved in self.snapshot.take().into_iter().flat_map(|snapshot| snapshot.saved).rev() {
             match saved {
-                Saved::Drawable(drawable) => drawable.restore(),
+                Saved::Handle(handle) => handle.restore(),
                 Saved::Cell { mut cell, content } => {
                     if let Some(mut current) = cell.write_lock::<Dynamic>() {
                         *current = content;

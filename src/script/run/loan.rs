@@ -120,9 +120,9 @@ impl Lender<'_> {
     /// if the method changed it. A missing item comes this way too, for Rhai's own error.
     fn follow_getter(&self, context: &mut EvalContext, cell: &Dynamic, link: &Expr, rest: &[Expression]) -> RhaiResult {
         let mut copy = self.apply(context, cell, link)?.flatten().into_shared();
-        let before = content_digest(&mut copy);
+        let before = content_digest(&mut copy, &Default::default());
         let result = self.follow(context, copy.clone(), rest)?;
-        if content_digest(&mut copy) != before {
+        if content_digest(&mut copy, &Default::default()) != before {
             let position = link.position();
             let sides =
                 BinaryExpr { lhs: link.clone(), rhs: Expr::DynamicConstant(Box::new(copy.flatten()), position) };
@@ -145,7 +145,7 @@ impl Lender<'_> {
         let mut working = cell.flatten_clone().into_shared();
         if cell.is_read_only() {
             let result = self.apply(context, &working, call)?;
-            if content_digest(&mut working) != content_digest(&mut cell) {
+            if content_digest(&mut working, &Default::default()) != content_digest(&mut cell, &Default::default()) {
                 let name = variable_name(call);
                 return Err(rhai::EvalAltResult::ErrorAssignmentToConstant(name, call.start_position()).into());
             }

@@ -7,8 +7,9 @@ mod loan;
 mod lookup;
 mod monitor;
 mod runtime;
+mod with;
 
-pub use dispatch::{EITHER_METHOD, SIZE_CHECKED};
+pub use dispatch::{CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
 pub use globals::Cells;
 pub use loan::{LOAN, Loan};
 pub use lookup::{Lookup, Mark};

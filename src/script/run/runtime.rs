@@ -29,7 +29,8 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(context: Context, control: Arc<Control>, budget: Budget) -> Self {
+    pub fn new(mut context: Context, control: Arc<Control>, budget: Budget) -> Self {
+        context.memory = budget.memory;
         let shared = Rc::new(Shared {
             context: Rc::new(RefCell::new(context)),
             globals: RefCell::default(),

@@ -1,5 +1,3 @@
-//! Where `print` goes.
-
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -20,36 +18,13 @@ impl PrintLog {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
     }
 
-    fn push(&self, text: &str) {
+    pub(super) fn push(&self, text: &str) {
         let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         for line in text.split('\n') {
             if lines.len() == Self::LINES {
                 lines.pop_front();
             }
             lines.push_back(line.chars().take(Self::LINE_CHARS).collect());
-        }
-    }
-}
-
-pub struct Console {
-    log: PrintLog,
-    sink: Box<dyn FnMut(&str) + Send>,
-    /// Set while running code whose output may have to be thrown away.
-    pub held: Option<Vec<String>>,
-}
-
-impl Console {
-    pub fn new(log: PrintLog, sink: Box<dyn FnMut(&str) + Send>) -> Self {
-        Self { log, sink, held: None }
-    }
-
-    pub fn print(&mut self, text: &str) {
-        match &mut self.held {
-            Some(held) => held.push(text.to_owned()),
-            None => {
-                self.log.push(text);
-                (self.sink)(text);
-            }
         }
     }
 }

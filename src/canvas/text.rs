@@ -1,0 +1,180 @@
+//! Draws text: small glyphs from an atlas, made for the pixels that they will cover, and large or
+//! outlined ones as polygons.
+
+use super::frame::{Binding, PixelUpload, Shape, Surface, SurfaceInfo, Traits};
+use super::limits::MAX_TEXT_BYTES;
+use super::{Canvas, CanvasError, Format, Sampling};
+use crate::geometry::{Rgba, outline};
+use foldhash::HashMap;
+use glam::{DMat2, DVec2, IVec2, UVec2};
+use std::sync::Arc;
+use swash::scale::{Render, Source};
+use swash::zeno::{Command, PathData, Vector};
+use swash::{CacheKey, GlyphId};
+
+const ATLAS_SIDE: u32 = 1024;
+/// In pixels. Above this, a glyph is a polygon.
+const LARGEST_IN_ATLAS: f64 = 128.0;
+/// The places within a pixel that a glyph is made for, along each axis.
+const PHASES: f64 = 4.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct GlyphKey {
+    font: CacheKey,
+    glyph: GlyphId,
+    quarter_pixels: u32,
+    phase: UVec2,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    corner: UVec2,
+    size: UVec2,
+    /// From the glyph's origin to the corner.
+    offset: IVec2,
+}
+
+/// A full one is dropped, and lives on for as long as draws refer to it.
+pub(super) struct Atlas {
+    surface: Surface,
+    packer: etagere::AtlasAllocator,
+    /// `None` for a glyph with no ink.
+    slots: HashMap<GlyphKey, Option<Slot>>,
+}
+
+impl Canvas {
+    pub fn measure_text(&mut self, text: &str) -> Result<DVec2, CanvasError> {
+        Ok(self.lay_out(text)?.size)
+    }
+
+    fn lay_out(&mut self, text: &str) -> Result<super::fonts::Layout, CanvasError> {
+        if text.len() > MAX_TEXT_BYTES {
+            return Err(CanvasError::TextTooLong);
+        }
+        Ok(self.fonts.lay_out(text, &self.settings.style))
+    }
+
+    pub fn text(&mut self, text: &str, at: DVec2) -> Result<(), CanvasError> {
+        let (style, glyphs) = (self.settings.style, self.lay_out(text)?.glyphs);
+        let upright = DVec2::new(1.0, self.transform.down());
+        let pixels = f64::from(style.text_size) * self.magnification();
+        match style.fill {
+            _ if !(pixels >= 0.25 && pixels.is_finite()) => Ok(()),
+            Some(fill) if style.stroke.is_none() && pixels <= LARGEST_IN_ATLAS => glyphs
+                .into_iter()
+                .try_for_each(|(glyph, origin)| self.glyph_from_atlas(glyph, at + origin * upright, pixels, fill)),
+            _ => glyphs
+                .into_iter()
+                .try_for_each(|(glyph, origin)| self.glyph_as_polygon(glyph, at + origin * upright, pixels)),
+        }
+    }
+
+    fn glyph_as_polygon(&mut self, glyph: GlyphId, origin: DVec2, pixels: f64) -> Result<(), CanvasError> {
+        let style = self.settings.style;
+        let face = self.fonts.get(style.font).face();
+        let units = f64::from(face.metrics(&[]).units_per_em);
+        let Some(shape) = self.scaler.builder(face).build().scale_outline(glyph) else { return Ok(()) };
+        let point = |point: Vector| DVec2::new(point.x.into(), point.y.into());
+        let mut contours: Vec<Vec<DVec2>> = Vec::new();
+        for command in shape.path().commands() {
+            if let Command::MoveTo(start) = command {
+                contours.push(vec![point(start)]);
+            }
+            let Some(contour) = contours.last_mut() else { continue };
+            let from = contour[contour.len() - 1];
+            let curve = match command {
+                Command::LineTo(to) => {
+                    contour.push(point(to));
+                    continue;
+                }
+                Command::QuadTo(pull, to) => {
+                    [from, from.lerp(point(pull), 2.0 / 3.0), point(to).lerp(point(pull), 2.0 / 3.0), point(to)]
+                }
+                Command::CurveTo(first, second, to) => [from, point(first), point(second), point(to)],
+                Command::MoveTo(_) | Command::Close => continue,
+            };
+            contour.extend(outline::bezier(curve, pixels / units).skip(1));
+        }
+        let scale = DVec2::new(1.0, -self.transform.down()) * f64::from(style.text_size) / units;
+        let contours: Vec<_> =
+            contours.iter().map(|contour| self.placed(contour.iter().map(|point| origin + *point * scale))).collect();
+        self.closed_shape(&contours)
+    }
+
+    fn glyph_from_atlas(&mut self, glyph: GlyphId, origin: DVec2, pixels: f64, color: Rgba) -> Result<(), CanvasError> {
+        let (style, scale) = (self.settings.style, f64::from(self.pixel_scale()));
+        let em = self.transform.matrix.matrix2
+            * DMat2::from_diagonal(DVec2::new(1.0, self.transform.down()))
+            * f64::from(style.text_size);
+        let mut origin = self.transform.matrix.transform_point2(origin);
+        // Text that is level lands on the pixel grid. Any other is made larger, and filtered down.
+        let level = em.abs_diff_eq(DMat2::from_diagonal(DVec2::splat(pixels / scale)), 1e-3 / scale);
+        let mut phase = UVec2::ZERO;
+        if level {
+            let on_grid = (origin * scale * PHASES).round() / PHASES;
+            (origin, phase) = (on_grid.floor() / scale, (on_grid.fract_gl() * PHASES).as_uvec2());
+        }
+        let quarter_pixels = (if level { pixels * 4.0 } else { (pixels * 1.5).ceil() * 4.0 }).round() as u32;
+        let key = GlyphKey { font: self.fonts.get(style.font).face().key, glyph, quarter_pixels, phase };
+        let Some((surface, slot)) = self.atlas_slot(key)? else { return Ok(()) };
+
+        let texel = if level { DMat2::IDENTITY / scale } else { em * 4.0 / f64::from(quarter_pixels) };
+        let half = slot.size.as_dvec2() / 2.0;
+        let points = [origin + texel * (slot.offset.as_dvec2() + half), texel.x_axis * half.x, texel.y_axis * half.y];
+        let [start, end] =
+            [slot.corner, slot.corner + slot.size].map(|corner| corner * Shape::WHOLE_TEXTURE as u32 / ATLAS_SIDE);
+        let region = [start.x, start.y, end.x, end.y].map(|axis| axis as u16);
+        self.textured_rect(points, color, region, Binding { surface, sampling: Sampling::default() }, Traits::GLYPH)
+    }
+
+    fn atlas_slot(&mut self, key: GlyphKey) -> Result<Option<(Surface, Slot)>, CanvasError> {
+        if let Some(atlas) = &self.atlas
+            && let Some(slot) = atlas.slots.get(&key)
+        {
+            return Ok(slot.map(|slot| (atlas.surface.clone(), slot)));
+        }
+        self.recorder.check_upload_room()?;
+        let face = self.fonts.get(self.settings.style.font).face();
+        let mut scaler = self.scaler.builder(face).size(key.quarter_pixels as f32 / 4.0).build();
+        let phase = key.phase.as_vec2() / PHASES as f32;
+        // A font's outlines can claim any extent, so that is looked at before anything is made.
+        let fits = scaler
+            .scale_outline(key.glyph)
+            .map(|shape| shape.bounds())
+            .is_some_and(|bounds| bounds.width().max(bounds.height()) < 900.0);
+        let ink = fits.then(|| {
+            Render::new(&[Source::Outline]).offset(Vector::new(phase.x, -phase.y)).render(&mut scaler, key.glyph)
+        });
+        let ink = ink.flatten().filter(|ink| ink.placement.width > 0 && ink.placement.height > 0);
+
+        // A clear border keeps the neighbours out of the filtering.
+        let size = ink.as_ref().map_or(UVec2::ONE, |ink| UVec2::new(ink.placement.width, ink.placement.height) + 2);
+        let room = |atlas: &mut Atlas| atlas.packer.allocate(etagere::size2(size.x as i32, size.y as i32));
+        let found = self.atlas.as_mut().and_then(room);
+        let atlas = match &mut self.atlas {
+            Some(atlas) if found.is_some() => atlas,
+            full => full.insert(Atlas {
+                surface: Arc::new(SurfaceInfo {
+                    id: self.recorder.next_id(),
+                    size: UVec2::splat(ATLAS_SIDE),
+                    format: Format::Rgba8,
+                    multisampled: false,
+                }),
+                packer: etagere::AtlasAllocator::new(etagere::size2(ATLAS_SIDE as i32, ATLAS_SIDE as i32)),
+                slots: HashMap::default(),
+            }),
+        };
+        let slot = ink.zip(found.or_else(|| room(atlas))).map(|(ink, place)| {
+            let mut bytes = vec![0; size.element_product() as usize * 4];
+            let rows = bytes.as_chunks_mut().0.chunks_exact_mut(size.x as usize).skip(1);
+            for (row, coverage) in rows.zip(ink.data.chunks_exact(ink.placement.width as usize)) {
+                row[1..].iter_mut().zip(coverage).for_each(|(pixel, level)| *pixel = [*level; 4]);
+            }
+            let corner = IVec2::from(place.rectangle.min.to_array()).as_uvec2();
+            self.recorder.add_pixels(PixelUpload { surface: atlas.surface.clone(), corner, width: size.x, bytes });
+            Slot { corner, size, offset: IVec2::new(ink.placement.left - 1, -ink.placement.top - 1) }
+        });
+        atlas.slots.insert(key, slot);
+        Ok(slot.map(|slot| (atlas.surface.clone(), slot)))
+    }
+}

@@ -1,0 +1,232 @@
+//! The handle behind both Image and Fbo.
+
+use super::frame::{Binding, PixelUpload, Surface, SurfaceInfo};
+use super::{Canvas, CanvasError, Format, Sampling};
+use crate::geometry::pixels::{Pixels, premultiply};
+use glam::UVec2;
+use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::rc::{Rc, Weak};
+use std::sync::Arc;
+
+#[derive(Clone)]
+enum Backing {
+    Image {
+        pixels: Rc<Pixels>,
+        /// The file that it is a true copy of.
+        source: Option<PathBuf>,
+        /// `None` until it is first drawn.
+        surface: Option<Surface>,
+        /// The rows edited since then.
+        stale: Option<Range<u32>>,
+    },
+    Fbo {
+        surface: Surface,
+        /// What was last read, and the recorder's count of Fbo passes at the time.
+        read: Option<(u64, Rc<Pixels>)>,
+    },
+}
+
+#[derive(Clone)]
+struct Contents {
+    backing: Backing,
+    sampling: Sampling,
+}
+
+#[derive(Clone)]
+pub struct Texture(Rc<RefCell<Contents>>);
+
+#[derive(Clone, Debug)]
+pub struct WeakTexture(Weak<RefCell<Contents>>);
+
+impl WeakTexture {
+    pub fn upgrade(&self) -> Option<Texture> {
+        self.0.upgrade().map(Texture)
+    }
+}
+
+/// A texture as it was before a frame whose recording may be thrown away.
+pub struct SavedTexture(Texture, Contents);
+
+impl SavedTexture {
+    pub fn restore(self) {
+        self.0.0.replace(self.1);
+    }
+}
+
+impl Texture {
+    fn new(backing: Backing) -> Self {
+        Self(Rc::new(RefCell::new(Contents { backing, sampling: Sampling::default() })))
+    }
+
+    /// `pixels` must be bytes.
+    pub fn image(pixels: Rc<Pixels>, source: Option<PathBuf>) -> Self {
+        Self::new(Backing::Image { pixels, source, surface: None, stale: None })
+    }
+
+    pub fn fbo(canvas: &mut Canvas, size: UVec2, format: Format) -> Result<Self, CanvasError> {
+        canvas.limits.check_fbo(size, format)?;
+        let multisampled = format == Format::Rgba8 && canvas.view().multisampled;
+        let surface = Arc::new(SurfaceInfo { id: canvas.recorder.next_id(), size, format, multisampled });
+        canvas.claim_video_memory(&surface)?;
+        Ok(Self::new(Backing::Fbo { surface, read: None }))
+    }
+
+    /// Tells handles apart for as long as they live.
+    pub fn address(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
+    }
+
+    pub fn downgrade(&self) -> WeakTexture {
+        WeakTexture(Rc::downgrade(&self.0))
+    }
+
+    pub fn save(&self) -> SavedTexture {
+        SavedTexture(self.clone(), self.0.borrow().clone())
+    }
+
+    pub fn size(&self) -> UVec2 {
+        match &self.0.borrow().backing {
+            Backing::Image { pixels, .. } => pixels.size(),
+            Backing::Fbo { surface, .. } => surface.size,
+        }
+    }
+
+    /// `None` for an Image.
+    pub fn fbo_surface(&self) -> Option<Surface> {
+        match &self.0.borrow().backing {
+            Backing::Image { .. } => None,
+            Backing::Fbo { surface, .. } => Some(surface.clone()),
+        }
+    }
+
+    pub fn sampling(&self) -> Sampling {
+        self.0.borrow().sampling
+    }
+
+    pub fn change_sampling(&self, change: impl FnOnce(&mut Sampling)) {
+        change(&mut self.0.borrow_mut().sampling);
+    }
+
+    /// Gives an Image what its file now holds.
+    pub fn reload(&self, new: Rc<Pixels>) {
+        if let Backing::Image { pixels, surface, stale, .. } = &mut self.0.borrow_mut().backing {
+            (*pixels, *surface, *stale) = (new, None, None);
+        }
+    }
+
+    pub fn replace(&self, picture: image::RgbaImage) -> Result<(), CanvasError> {
+        let Backing::Image { pixels, source, surface, stale } = &mut self.0.borrow_mut().backing else {
+            return Err(CanvasError::FboIsReadOnly);
+        };
+        // The same surface serves, unless the size has changed.
+        surface.take_if(|_| pixels.size() != picture.dimensions().into());
+        (*source, *stale) = (None, Some(0..picture.height()));
+        *pixels = Rc::new(Pixels::Bytes(picture));
+        Ok(())
+    }
+
+    /// Changes an Image's bytes. `change` returns a range that holds all that it changed.
+    pub fn edit<E>(
+        &self,
+        change: impl FnOnce(&mut [u8]) -> Result<Range<usize>, E>,
+    ) -> Result<Result<(), E>, CanvasError> {
+        let Backing::Image { pixels, source, stale, .. } = &mut self.0.borrow_mut().backing else {
+            return Err(CanvasError::FboIsReadOnly);
+        };
+        let Pixels::Bytes(picture) = Rc::make_mut(pixels) else { return Err(CanvasError::FboIsReadOnly) };
+        let row = picture.width() as usize * 4;
+        *source = None;
+        Ok(change(picture).map(|changed| {
+            let (first, end) = ((changed.start / row) as u32, changed.end.div_ceil(row) as u32);
+            *stale = Some(stale.take().map_or(first..end, |rows| rows.start.min(first)..rows.end.max(end)));
+        }))
+    }
+
+    /// By source and settings; an Fbo also by `drawn`, which gives a digest of what a surface holds.
+    pub fn hash_content(&self, drawn: impl Fn(u64) -> Option<u64>, hasher: &mut impl Hasher) {
+        let contents = self.0.borrow();
+        contents.sampling.hash(hasher);
+        match &contents.backing {
+            Backing::Image { source: Some(path), .. } => path.hash(hasher),
+            Backing::Image { pixels, .. } => {
+                if let Pixels::Bytes(picture) = &**pixels {
+                    (picture.dimensions(), picture.as_raw()).hash(hasher);
+                }
+            }
+            Backing::Fbo { surface, .. } => (surface.size, surface.format, drawn(surface.id)).hash(hasher),
+        }
+    }
+}
+
+impl Canvas {
+    /// Makes a texture ready for a draw, uploading what has changed.
+    pub(super) fn bind(&mut self, texture: &Texture) -> Result<Binding, CanvasError> {
+        let contents = &mut *texture.0.borrow_mut();
+        let surface = match &mut contents.backing {
+            Backing::Fbo { surface, .. } if self.recorder.target() == Some(surface) => {
+                return Err(CanvasError::Feedback);
+            }
+            Backing::Fbo { surface, .. } | Backing::Image { surface: Some(surface), stale: None, .. } => {
+                surface.clone()
+            }
+            Backing::Image { pixels, surface, stale, .. } => {
+                self.recorder.check_upload_room()?;
+                let Pixels::Bytes(picture) = &**pixels else { return Err(CanvasError::FboIsReadOnly) };
+                let shrink = f64::from(self.limits.texture_side) / f64::from(pixels.size().max_element());
+                let size = (pixels.size().as_dvec2() * shrink.min(1.0)).round().as_uvec2().max(UVec2::ONE);
+                let rows = stale.take().filter(|_| surface.is_some() && shrink >= 1.0).unwrap_or(0..size.y);
+                let row = picture.width() as usize * 4;
+                let mut bytes = if shrink >= 1.0 {
+                    picture.as_raw()[rows.start as usize * row..rows.end as usize * row].to_vec()
+                } else {
+                    picture.to_vec()
+                };
+                premultiply(&mut bytes);
+                if shrink < 1.0
+                    && let Some(whole) =
+                        image::RgbaImage::from_raw(picture.width(), picture.height(), std::mem::take(&mut bytes))
+                {
+                    bytes = image::imageops::thumbnail(&whole, size.x, size.y).into_raw();
+                }
+                let fresh = || {
+                    Arc::new(SurfaceInfo {
+                        id: self.recorder.next_id(),
+                        size,
+                        format: Format::Rgba8,
+                        multisampled: false,
+                    })
+                };
+                let surface = surface.get_or_insert_with(fresh).clone();
+                if !bytes.is_empty() {
+                    self.recorder.write_pixels(PixelUpload {
+                        surface: surface.clone(),
+                        corner: UVec2::new(0, rows.start),
+                        width: size.x,
+                        bytes,
+                    });
+                }
+                surface
+            }
+        };
+        Ok(Binding { surface, sampling: contents.sampling })
+    }
+
+    /// For an Fbo, this waits for the GPU to play what has been recorded so far.
+    pub fn pixels(&mut self, texture: &Texture) -> Result<Rc<Pixels>, CanvasError> {
+        match &mut texture.0.borrow_mut().backing {
+            Backing::Image { pixels, .. } => Ok(pixels.clone()),
+            Backing::Fbo { read: Some((at, pixels)), .. } if *at == self.recorder.fbo_changes() => Ok(pixels.clone()),
+            Backing::Fbo { surface, read } => {
+                self.recorder.check_upload_room()?;
+                self.flush_fills()?;
+                let probe = self.recorder.probe(surface.clone(), &self.finished, self.view());
+                let pixels = Rc::new(self.readback.read(probe).map_err(CanvasError::Readback)?);
+                *read = Some((self.recorder.fbo_changes(), pixels.clone()));
+                Ok(pixels)
+            }
+        }
+    }
+}

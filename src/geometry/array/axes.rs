@@ -1,0 +1,110 @@
+//! Work along one axis.
+
+use super::{ArrayError, NumArray, Numbers, Result, count};
+use ndarray::{ArrayView1, ArrayView3, ArrayViewMut1, ArrayViewMut3, Axis};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reduction {
+    Sum,
+    Mean,
+    Min,
+    Max,
+    /// The square root of the sum of squares.
+    Norm,
+}
+
+/// Resolves a negative axis, for an array with `axes` of them.
+pub(super) fn axis_of(shape: &[usize], axes: usize, axis: i64) -> Result<usize> {
+    let from_front = if axis < 0 { axis + axes as i64 } else { axis };
+    usize::try_from(from_front).ok().filter(|found| *found < axes).ok_or_else(|| ArrayError::Axis(shape.into(), axis))
+}
+
+impl NumArray {
+    pub(super) fn axis(&self, axis: i64) -> Result<usize> {
+        axis_of(self.shape(), self.shape().len(), axis)
+    }
+
+    /// As three axes: all before `axis`, `axis` itself, and all after it.
+    fn around(&self, axis: usize) -> ArrayView3<'_, f64> {
+        let shape = self.shape();
+        let sides = (shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product());
+        ArrayView3::from_shape(sides, self.values()).expect("it holds as many numbers")
+    }
+
+    /// Fills each line along `axis` of a new array from the same line of this one.
+    fn map_lanes(&self, axis: i64, mut fill: impl FnMut(ArrayView1<f64>, ArrayViewMut1<f64>)) -> Result<Self> {
+        let source = self.around(self.axis(axis)?);
+        let mut values = vec![0.0; source.len()];
+        let mut target = ArrayViewMut3::from_shape(source.dim(), &mut values).expect("it holds as many numbers");
+        ndarray::Zip::from(source.lanes(Axis(1))).and(target.lanes_mut(Axis(1))).for_each(&mut fill);
+        Ok(Self::new(self.shape(), values))
+    }
+
+    /// Over everything, if there is no axis.
+    pub fn reduce(&self, reduction: Reduction, axis: Option<i64>) -> Result<Numbers> {
+        let Some(axis) = axis else { return self.with_shape(&[self.values().len()]).reduce(reduction, Some(0)) };
+        let axis = self.axis(axis)?;
+        let view = self.around(axis);
+        if self.shape()[axis] == 0 && matches!(reduction, Reduction::Min | Reduction::Max | Reduction::Mean) {
+            return Err(self.unsuitable("There must be at least one number to look at."));
+        }
+        let reduced = view.map_axis(Axis(1), |lane| match reduction {
+            Reduction::Sum => lane.sum(),
+            Reduction::Mean => lane.sum() / lane.len() as f64,
+            Reduction::Min => lane.fold(f64::INFINITY, |least, x| least.min(*x)),
+            Reduction::Max => lane.fold(f64::NEG_INFINITY, |most, x| most.max(*x)),
+            Reduction::Norm => lane.fold(0.0, |sum, x| sum + x * x).sqrt(),
+        });
+        let shape = [&self.shape()[..axis], &self.shape()[axis + 1..]].concat();
+        Ok(Self::new(&shape, reduced.iter().copied().collect()).into())
+    }
+
+    /// Each line along `axis` scaled to length 1. A zero one stays zero.
+    pub fn normalize(&self, axis: i64) -> Result<Self> {
+        self.map_lanes(axis, |lane, mut out| {
+            let length = lane.fold(0.0, |sum, x| sum + x * x).sqrt();
+            out.zip_mut_with(&lane, |out, x| *out = if length > 0.0 { x / length } else { 0.0 });
+        })
+    }
+
+    /// Central differences, and one-sided ones at the ends.
+    pub fn gradient(&self, axis: i64) -> Result<Self> {
+        if self.shape()[self.axis(axis)?] < 2 {
+            return Err(self.unsuitable("A gradient needs at least two numbers along its axis."));
+        }
+        self.map_lanes(axis, |lane, mut out| {
+            let last = lane.len() - 1;
+            (1..last).for_each(|at| out[at] = (lane[at + 1] - lane[at - 1]) / 2.0);
+            (out[0], out[last]) = (lane[1] - lane[0], lane[last] - lane[last - 1]);
+        })
+    }
+
+    pub fn cumsum(&self, axis: i64) -> Result<Self> {
+        self.map_lanes(axis, |lane, mut out| {
+            out.assign(&lane);
+            out.accumulate_axis_inplace(Axis(0), |before, here| *here += before);
+        })
+    }
+
+    /// The positions that would put each line in order. Equal numbers keep their order.
+    pub fn argsort(&self, axis: i64) -> Result<Self> {
+        let mut keyed = Vec::new();
+        self.map_lanes(axis, |lane, mut out| {
+            // Adding zero turns -0.0 into 0.0, which `total_cmp` would otherwise put first.
+            keyed.extend(lane.iter().map(|x| x + 0.0).zip(0_u32..));
+            keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+            out.iter_mut().zip(keyed.drain(..)).for_each(|(out, (_, from))| *out = f64::from(from));
+        })
+    }
+
+    /// Each item along `axis`, `times` over.
+    pub fn repeat(&self, times: usize, axis: i64) -> Result<Self> {
+        let axis = self.axis(axis)?;
+        let (outer, len, inner) = self.around(axis).dim();
+        let mut shape = self.shape().to_vec();
+        shape[axis] = len.saturating_mul(times);
+        count(&shape)?;
+        let items = Numbers::Many(self.with_shape(&[outer * len, 1, inner]));
+        Ok(Self::new(&shape, items.stretched(&[outer * len, times, inner])?.into_owned()))
+    }
+}

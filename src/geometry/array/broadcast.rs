@@ -1,0 +1,128 @@
+//! Element-wise work on arrays of different shapes.
+
+use super::{ArrayError, NumArray, Numbers, Result, count};
+use std::borrow::Cow;
+
+const RULE: &str =
+    "Counting from the last axis, each pair of lengths must be equal or have a 1. `reshape` can add an axis.";
+
+pub fn common_shape<'a>(shapes: impl IntoIterator<Item = &'a [usize]>) -> Result<Vec<usize>> {
+    let mut common: Vec<usize> = Vec::new();
+    for shape in shapes {
+        if shape.iter().rev().zip(common.iter().rev()).any(|(a, b)| a != b && *a != 1 && *b != 1) {
+            return Err(ArrayError::Mismatch(common[..].into(), shape.into(), RULE));
+        }
+        common.splice(..0, std::iter::repeat_n(1, shape.len().saturating_sub(common.len())));
+        for (side, other) in common.iter_mut().rev().zip(shape.iter().rev()).filter(|(side, _)| **side == 1) {
+            *side = *other;
+        }
+    }
+    count(&common)?;
+    Ok(common)
+}
+
+/// Appends `values`, of shape `from`, stretched to the shape `to`, which has as many axes.
+fn stretch(values: &[f64], from: &[usize], to: &[usize], out: &mut Vec<f64>) {
+    let total: usize = to.iter().product();
+    if from == to {
+        out.extend_from_slice(values);
+    } else if let [only] = values {
+        out.resize(out.len() + total, *only);
+    } else if from[0] == 1 {
+        let start = out.len();
+        stretch(values, &from[1..], &to[1..], out);
+        while out.len() < start + total {
+            out.extend_from_within(start..start + (out.len() - start).min(start + total - out.len()));
+        }
+    } else if values.len() == from[0] {
+        let each = total / from[0];
+        values.iter().for_each(|value| out.extend(std::iter::repeat_n(*value, each)));
+    } else {
+        values.chunks_exact(values.len() / from[0]).for_each(|part| stretch(part, &from[1..], &to[1..], out));
+    }
+}
+
+impl Numbers {
+    /// Its values, repeated to fill `shape`.
+    pub fn stretched(&self, shape: &[usize]) -> Result<Cow<'_, [f64]>> {
+        if self.shape() == shape {
+            return Ok(self.values().into());
+        }
+        if common_shape([shape, self.shape()])? != shape {
+            return Err(ArrayError::Mismatch(shape.into(), self.shape().into(), RULE));
+        }
+        let total = count(shape)?;
+        let mut out = Vec::with_capacity(total);
+        if total > 0 {
+            stretch(
+                self.values(),
+                &[&vec![1; shape.len() - self.shape().len()], self.shape()].concat(),
+                shape,
+                &mut out,
+            );
+        }
+        Ok(out.into())
+    }
+
+    #[inline]
+    pub fn map(&self, f: impl Fn(f64) -> f64) -> Self {
+        match self {
+            Self::One(number) => Self::One(f(*number)),
+            Self::Many(array) => {
+                Self::Many(NumArray::new(array.shape(), array.values().iter().map(|x| f(*x)).collect()))
+            }
+        }
+    }
+}
+
+/// As [`combine_all`] for two, in loops that the compiler can vectorise.
+#[inline]
+pub fn combine(a: &Numbers, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<Numbers> {
+    match (a, b) {
+        (_, &Numbers::One(b)) => Ok(a.map(|a| f(a, b))),
+        (&Numbers::One(a), _) => Ok(b.map(|b| f(a, b))),
+        _ => {
+            let shape = common_shape([a.shape(), b.shape()])?;
+            let values = match (a.stretched(&shape)?, b.stretched(&shape)?) {
+                (a, Cow::Owned(mut b)) => {
+                    b.iter_mut().zip(a.iter()).for_each(|(b, a)| *b = f(*a, *b));
+                    b
+                }
+                (a, b) => a.iter().zip(b.iter()).map(|(a, b)| f(*a, *b)).collect(),
+            };
+            Ok(Numbers::Many(NumArray::new(&shape, values)))
+        }
+    }
+}
+
+/// As [`combine`], but if nothing else shares `a`, it is overwritten to save making another array.
+#[inline]
+pub fn combine_in_place(a: &mut NumArray, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<Numbers> {
+    match b {
+        Numbers::One(b) if a.data.is_unique() => a.values_mut().iter_mut().for_each(|a| *a = f(*a, *b)),
+        _ if a.data.is_unique()
+            && let Ok(b) = b.stretched(a.shape()) =>
+        {
+            a.values_mut().iter_mut().zip(b.iter()).for_each(|(a, b)| *a = f(*a, *b));
+        }
+        _ => return combine(&Numbers::Many(a.clone()), b, f),
+    }
+    a.is_mask = false;
+    Ok(Numbers::Many(a.clone()))
+}
+
+/// `f` of the inputs' elements, with the inputs stretched to one shape.
+#[inline]
+pub fn combine_all<const N: usize>(inputs: [&Numbers; N], f: impl Fn([f64; N]) -> f64) -> Result<Numbers> {
+    if inputs.iter().all(|input| matches!(input, Numbers::One(_))) {
+        return Ok(Numbers::One(f(inputs.map(|input| input.values()[0]))));
+    }
+    let shape = common_shape(inputs.map(Numbers::shape))?;
+    let mut stretched = inputs.map(|input| Cow::Borrowed(input.values()));
+    for (values, input) in stretched.iter_mut().zip(inputs).filter(|(values, _)| values.len() != 1) {
+        *values = input.stretched(&shape)?;
+    }
+    let slices: [&[f64]; N] = stretched.each_ref().map(|values| &**values);
+    let array = NumArray::from_fn(&shape, |index| f(slices.map(|values| values[index.min(values.len() - 1)])))?;
+    Ok(Numbers::Many(array))
+}

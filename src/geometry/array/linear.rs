@@ -1,0 +1,41 @@
+//! Matrix and vector products.
+
+use super::{ArrayError, NumArray, Numbers, Result, common_shape, count};
+use glam::DVec3;
+use ndarray::ArrayView2;
+
+impl NumArray {
+    /// The matrix product: this array's last axis against the first of a vector or a matrix.
+    pub fn dot(&self, other: &Self) -> Result<Numbers> {
+        let (rows, shared) = self.shape().split_at(self.shape().len() - 1);
+        let (other_shared, columns) = other.shape().split_at(1);
+        if shared != other_shared || columns.len() > 1 {
+            let rule =
+                "The first one's last axis must be as long as the first axis of the second, which has one or two.";
+            return Err(ArrayError::Mismatch(self.shape().into(), other.shape().into(), rule));
+        }
+        let shape = [rows, columns].concat();
+        count(&shape)?;
+        let left = ArrayView2::from_shape((rows.iter().product(), shared[0]), self.values())
+            .expect("it holds as many numbers");
+        let right = ArrayView2::from_shape((shared[0], columns.iter().product()), other.values())
+            .expect("it holds as many numbers");
+        Ok(Self::new(&shape, left.dot(&right).iter().copied().collect()).into())
+    }
+
+    /// Of the three-number vectors along the last axis.
+    pub fn cross(a: &Numbers, b: &Numbers) -> Result<Self> {
+        if !(a.shape().ends_with(&[3]) && b.shape().ends_with(&[3])) {
+            return Err(ArrayError::Mismatch(
+                a.shape().into(),
+                b.shape().into(),
+                "The last axis of each must have length 3.",
+            ));
+        }
+        let shape = common_shape([a.shape(), b.shape()])?;
+        let (a, b) = (a.stretched(&shape)?, b.stretched(&shape)?);
+        let products =
+            a.chunks_exact(3).zip(b.chunks_exact(3)).map(|(a, b)| DVec3::from_slice(a).cross(DVec3::from_slice(b)));
+        Ok(Self::new(&shape, products.flat_map(|product| product.to_array()).collect()))
+    }
+}

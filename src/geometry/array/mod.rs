@@ -1,0 +1,160 @@
+//! Number arrays that behave as numpy's do, but are values.
+
+mod axes;
+mod broadcast;
+mod build;
+mod linear;
+mod select;
+
+pub use axes::Reduction;
+pub use broadcast::{combine, combine_all, combine_in_place, common_shape};
+pub use select::{Pick, Selection};
+
+use ndarray::{ArcArray, IxDyn};
+use std::fmt;
+
+/// Half a gigabyte: every channel of a 16-megapixel picture.
+const MAX_ELEMENTS: usize = 1 << 26;
+const MAX_AXES: usize = 16;
+
+/// A shape as scripts write it.
+#[derive(Debug)]
+pub struct Shape(pub Vec<usize>);
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.0)
+    }
+}
+
+impl From<&[usize]> for Shape {
+    fn from(shape: &[usize]) -> Self {
+        Self(shape.to_vec())
+    }
+}
+
+/// Each message is the fault, a line break, and the cure.
+#[derive(Debug, thiserror::Error)]
+pub enum ArrayError {
+    #[error("the shapes {0} and {1} do not fit together\n{2}")]
+    Mismatch(Shape, Shape, &'static str),
+    #[error("an array of shape {0} will not do here\n{1}")]
+    Unsuitable(Shape, &'static str),
+    #[error("an array of shape {0} is too large\nAn array can hold {MAX_ELEMENTS} numbers, on {MAX_AXES} axes.")]
+    TooLarge(Shape),
+    #[error("an array of shape {0} has no axis {1}\nAxes count from 0, and -1 is the last.")]
+    Axis(Shape, i64),
+    #[error("there is no position {0} on an axis of length {1}\nPositions count from 0, and -1 is the last.")]
+    Position(i64, usize),
+    #[error("{0} is not a whole number, so it cannot be an index\nRound it with `floor(...)`.")]
+    Fraction(f64),
+    #[error(
+        "an array of shape {0} cannot be given the shape {1:?}\nBoth must hold as many numbers. One side may be -1, to have it worked out."
+    )]
+    Reshape(Shape, Vec<i64>),
+}
+
+pub type Result<T> = std::result::Result<T, ArrayError>;
+
+/// Always in row-major order. A clone shares the numbers until one of the two is changed.
+#[derive(Clone, Debug)]
+pub struct NumArray {
+    data: ArcArray<f64, IxDyn>,
+    /// Made by a comparison. As an index, it picks where it is 1, rather than items 0 and 1.
+    pub is_mask: bool,
+}
+
+/// A lone number is kept apart, so that plain arithmetic allocates nothing.
+#[derive(Clone, Debug)]
+pub enum Numbers {
+    One(f64),
+    Many(NumArray),
+}
+
+/// How many numbers a shape holds, if an array may have it.
+pub fn count(shape: &[usize]) -> Result<usize> {
+    // Empty axes count as 1 here, since the others must still be of a sane length.
+    let bound = shape.iter().try_fold(1_usize, |product, side| product.checked_mul(*side.max(&1)));
+    match bound {
+        Some(..=MAX_ELEMENTS) if shape.len() <= MAX_AXES => Ok(shape.iter().product()),
+        _ => Err(ArrayError::TooLarge(shape.into())),
+    }
+}
+
+/// Arithmetic can leave a whole number a hair off, so that much is forgiven.
+pub fn whole(number: f64) -> Result<i64> {
+    let nearest = (number + 0.5_f64.copysign(number)) as i64;
+    if (number - nearest as f64).abs() < 1e-6 { Ok(nearest) } else { Err(ArrayError::Fraction(number)) }
+}
+
+impl NumArray {
+    /// `values` must fill the shape exactly.
+    pub fn new(shape: &[usize], values: Vec<f64>) -> Self {
+        Self { data: ArcArray::from_shape_vec(shape, values).expect("the values fill the shape"), is_mask: false }
+    }
+
+    pub fn from_slice(values: &[f64]) -> Self {
+        Self::new(&[values.len()], values.to_vec())
+    }
+
+    pub fn from_fn(shape: &[usize], value: impl FnMut(usize) -> f64) -> Result<Self> {
+        Ok(Self::new(shape, (0..count(shape)?).map(value).collect()))
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        self.data.shape()
+    }
+
+    pub fn values(&self) -> &[f64] {
+        self.data.as_slice().expect("it is in row-major order")
+    }
+
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        self.data.as_slice_mut().expect("it is in row-major order")
+    }
+
+    fn with_shape(&self, shape: &[usize]) -> Self {
+        let data = self.data.clone().into_shape_with_order(shape).expect("the shapes hold as many numbers");
+        Self { data, is_mask: self.is_mask }
+    }
+
+    pub fn unsuitable(&self, cure: &'static str) -> ArrayError {
+        ArrayError::Unsuitable(self.shape().into(), cure)
+    }
+}
+
+impl Numbers {
+    pub fn shape(&self) -> &[usize] {
+        match self {
+            Self::One(_) => &[],
+            Self::Many(array) => array.shape(),
+        }
+    }
+
+    pub fn values(&self) -> &[f64] {
+        match self {
+            Self::One(number) => std::slice::from_ref(number),
+            Self::Many(array) => array.values(),
+        }
+    }
+
+    pub fn into_array(self) -> NumArray {
+        match self {
+            Self::One(number) => NumArray::from_slice(&[number]),
+            Self::Many(array) => array,
+        }
+    }
+}
+
+impl From<NumArray> for Numbers {
+    fn from(array: NumArray) -> Self {
+        if array.shape().is_empty() { Self::One(array.values()[0]) } else { Self::Many(array) }
+    }
+}
+
+impl fmt::Display for NumArray {
+    /// ndarray leaves out the middle of a large one.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "array({})", self.data.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+}

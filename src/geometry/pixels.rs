@@ -1,0 +1,109 @@
+//! Pictures in memory, and their files.
+
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage, RgbaImage};
+use std::borrow::Cow;
+use std::io::Cursor;
+
+/// Enough for a phone's panorama.
+pub const MAX_PIXELS: u64 = 200_000_000;
+
+/// With straight alpha. Floats run from 0 to 1, and beyond.
+#[derive(Clone)]
+pub enum Pixels {
+    Bytes(RgbaImage),
+    Floats(Rgba32FImage),
+}
+
+/// Each message is the fault, a line break, and the cure.
+#[derive(Debug, thiserror::Error)]
+pub enum PictureError {
+    #[error(
+        "a picture of {0} x {1} is not possible\nEach side must be at least 1, with at most {MAX_PIXELS} pixels in all."
+    )]
+    Size(u32, u32),
+    #[error(
+        "it is not a PNG, JPEG, WebP, GIF or BMP picture\nConvert it to one of those. iPhones save HEIC unless told otherwise."
+    )]
+    Format,
+    #[error("{0}\nThe file may be damaged or only partly copied.")]
+    Damaged(#[from] image::ImageError),
+}
+
+pub fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
+    if (1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+        Ok(())
+    } else {
+        Err(PictureError::Size(width, height))
+    }
+}
+
+impl Pixels {
+    /// The content says which format it is. A photo is turned the way that its EXIF data says.
+    pub fn decode(bytes: &[u8]) -> Result<Self, PictureError> {
+        let format =
+            image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).ok_or(PictureError::Format)?;
+        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+        let mut limits = image::Limits::default();
+        limits.max_alloc = Some(MAX_PIXELS * 8);
+        reader.limits(limits);
+        let mut decoder = reader.into_decoder()?;
+        let (width, height) = decoder.dimensions();
+        check_size(width, height)?;
+        let orientation = decoder.orientation().unwrap_or(image::metadata::Orientation::NoTransforms);
+        let mut picture = DynamicImage::from_decoder(decoder)?;
+        picture.apply_orientation(orientation);
+        Ok(Self::Bytes(picture.into_rgba8()))
+    }
+
+    pub fn encode(&self, format: ImageFormat) -> image::ImageResult<Vec<u8>> {
+        let picture = self.bytes();
+        let mut bytes = Cursor::new(Vec::new());
+        if format == ImageFormat::Jpeg {
+            // JPEG has no alpha, so it gets the picture as that looks over black.
+            let mut picture = picture.into_owned();
+            premultiply(&mut picture);
+            let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 92);
+            DynamicImage::from(picture).into_rgb8().write_with_encoder(encoder)?;
+        } else {
+            picture.write_to(&mut bytes, format)?;
+        }
+        Ok(bytes.into_inner())
+    }
+
+    pub fn into_bytes(self) -> RgbaImage {
+        match self {
+            Self::Bytes(picture) => picture,
+            Self::Floats(picture) => DynamicImage::from(picture).into_rgba8(),
+        }
+    }
+
+    pub fn bytes(&self) -> Cow<'_, RgbaImage> {
+        match self {
+            Self::Bytes(picture) => Cow::Borrowed(picture),
+            Self::Floats(_) => Cow::Owned(self.clone().into_bytes()),
+        }
+    }
+
+    pub fn size(&self) -> glam::UVec2 {
+        match self {
+            Self::Bytes(picture) => picture.dimensions().into(),
+            Self::Floats(picture) => picture.dimensions().into(),
+        }
+    }
+
+    /// From 0 to 255.
+    pub fn get(&self, x: u32, y: u32) -> [f64; 4] {
+        match self {
+            Self::Bytes(picture) => picture.get_pixel(x, y).0.map(f64::from),
+            Self::Floats(picture) => picture.get_pixel(x, y).0.map(|level| f64::from(level) * 255.0),
+        }
+    }
+}
+
+pub fn premultiply(bytes: &mut [u8]) {
+    for [r, g, b, alpha] in bytes.as_chunks_mut().0.iter_mut().filter(|pixel| pixel[3] != u8::MAX) {
+        for channel in [r, g, b] {
+            *channel = ((u16::from(*channel) * u16::from(*alpha) + 127) / 255) as u8;
+        }
+    }
+}

@@ -1,0 +1,181 @@
+use crate::support::{Live, output};
+
+/// Loads the bytes, and prints what `code` makes of the mesh `m`.
+fn load(bytes: impl AsRef<[u8]>, code: &str) -> Live {
+    let mut live = Live::prepare(&[], |path, options| kiln_live::Sketch::open(path, &crate::support::GPU, options));
+    live.write("model", bytes);
+    live.save(&format!("let m = Mesh();\nm.load(\"model\"); m.draw(); print({code});"));
+    live
+}
+
+#[test]
+fn any_mesh_comes_back_from_a_save_and_a_load() {
+    let source = r#"let done = 0;
+        for round in 0..60 {
+            let n = 3 + random(9).to_int(); let mode = ["triangles", "lines", "points"][round % 3];
+            let m = Mesh(#{ vertices: (random_array([n, 3]) - 0.5) * 10.0 ** (round % 9 - 4), mode: mode });
+            if random() < 0.5 { m.colors = random_array([n, 4]) * 255; }
+            if random() < 0.5 { m.normals = random_array([n, 3]); }
+            if random() < 0.5 { m.tex_coords = random_array([n, 2]); }
+            if mode != "points" { m.indices = floor(random_array(6 + round % 4 * 6) * n); }
+            for name in ["m.obj", "m.ply"] {
+                m.save(name);
+                let back = Mesh().load(name);
+                if back.mode != mode { throw `${name}: ${back.mode}`; }
+                for (pair, i) in [[m.vertices, back.vertices], [m.colors, back.colors], [m.normals, back.normals], [m.indices, back.indices], [m.tex_coords, back.tex_coords]] {
+                    if pair[0].shape != pair[1].shape || (abs(pair[0] - pair[1]) > if i == 4 { 1e-7 } else { 0 }).sum() > 0 { throw `${name}: ${pair}`; }
+                }
+                done += 1;
+            }
+        }
+        print(done);"#;
+    assert_eq!(output(source), "120");
+}
+
+#[test]
+fn other_modes_are_saved_as_they_are_drawn() {
+    let source = r#"for mode in ["quads", "triangle_strip", "line_loop"] {
+        Mesh(#{ vertices: [[0, 0], [1, 0], [1, 1], [0, 1]], mode: mode }).save("m.obj"); print(Mesh().load("m.obj").indices); }"#;
+    assert_eq!(
+        output(source),
+        "array([0, 1, 2, 0, 2, 3]) | array([0, 1, 2, 2, 1, 3]) | array([0, 1, 1, 2, 2, 3, 3, 0])"
+    );
+}
+
+#[test]
+fn an_obj_file_as_people_have_it() {
+    let text = "# Modèle café\nmtllib missing.mtl\no first\nv 0 0 0 1 0 0\nv\t1.0 0 0 0 1 0 # note\n  v 1e0 +1 0 0 0 1\nv 0 1 \\\n 0 1 1 1\n\
+        vt 0 0\nvt 1 0.25 0\nvn 0 0 1\nusemtl nothing\ns off\nf 1/1/1 2/2/1 3/2/1 4/1/1\ng second\nf -4/-1/-1 -3/-1/-1 -2/-1/-1";
+    let latin1: Vec<u8> = text.chars().map(|c| c as u8).collect();
+    for bytes in [
+        text.into(),
+        format!("\u{feff}{text}\n").into(),
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        latin1,
+    ] {
+        let found = load(bytes, "[m.indices, m.vertices.y, m.tex_coords.y, m.colors.x, m.normals.z.sum()]").output();
+        assert_eq!(
+            found,
+            "[array([0, 1, 2, 0, 2, 3, 4, 1, 2]), array([0, 0, 1, 1, 0]), array([1, 0.75, 0.75, 1, 0.75]), array([255, 0, 0, 255, 255]), 5.0]"
+        );
+    }
+    assert_eq!(
+        load("v 1 2 3\nv 4 5 6 1\n", "[m.mode, m.vertex_count, m.colors.len()]").output(),
+        r#"["points", 2, 0]"#
+    );
+}
+
+#[test]
+fn a_concave_face_keeps_its_area_and_its_facing() {
+    let corners = ["v 0 0 0", "v 0 4 0", "v 0 4 4", "v 0 2 1", "v 0 0 4"].join("\n");
+    let normals = "{ let t = m.vertices[m.indices.reshape(-1, 3)]; let n = cross(t[[0.., 1]] - t[[0.., 0]], t[[0.., 2]] - t[[0.., 0]]).x / 2; [n.sum(), abs(n).sum()] }";
+    for (face, expected) in
+        [("1 2 3 4 5", "[10.0, 10.0]"), ("3 4 5 1 2", "[10.0, 10.0]"), ("5 4 3 2 1", "[-10.0, 10.0]")]
+    {
+        assert_eq!(load(format!("{corners}\nf {face}"), normals).output(), expected);
+    }
+}
+
+/// A quad, with its properties in an odd order and of odd types, among things that nothing wants.
+fn odd_ply(format: &str, newline: &str) -> Vec<u8> {
+    let header = format!(
+        "ply\nformat {format} 1.0\ncomment créé\nobj_info x\nelement camera 1\nproperty list uchar short stuff\n\
+        element face 1\nproperty uchar flags\nproperty list ushort uint vertex_index\n\
+        element vertex 4\nproperty short z\nproperty float red\nproperty double y\nproperty char confidence\nproperty int x\n\
+        property float green\nproperty float blue\nproperty float32 texture_u\nproperty float32 texture_v\nend_header\n"
+    );
+    let mut bytes = header.replace('\n', newline).into_bytes();
+    macro_rules! put {
+        ($($value:expr),*) => {{$(match format {
+            "ascii" => bytes.extend(format!("{} ", $value).bytes()),
+            "binary_big_endian" => bytes.extend($value.to_be_bytes()),
+            _ => bytes.extend($value.to_le_bytes()),
+        }
+        )*}};
+    }
+    put!(2_u8, 10_i16, 13_i16, 10_u8, 4_u16, 0_u32, 1_u32, 2_u32, 3_u32);
+    for (x, y) in [(0_i32, 0.0_f64), (2, 0.0), (2, 1.5), (0, 1.5)] {
+        put!(-7_i16, 1.0_f32, y, -1_i8, x, 0.2_f32, 0.0_f32, 0.5_f32, 0.25_f32);
+    }
+    bytes
+}
+
+#[test]
+fn a_ply_file_in_any_encoding_with_any_properties() {
+    for format in ["ascii", "binary_little_endian", "binary_big_endian"] {
+        for (start, newline) in [("", "\n"), ("\u{feff}", "\r\n")] {
+            let found = load(
+                [start.as_bytes(), &odd_ply(format, newline)].concat(),
+                "[m.indices, m.vertices[2], m.colors[3], m.tex_coords[0], m.has_normals()]",
+            )
+            .output();
+            assert_eq!(
+                found,
+                "[array([0, 1, 2, 0, 2, 3]), array([2, 1.5, -7]), array([255, 51, 0, 255]), array([0.5, 0.75]), false]",
+                "{format}"
+            );
+        }
+    }
+    let start = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n";
+    assert_eq!(
+        load(
+            format!("{start}element face 0\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0"),
+            "m.mode"
+        )
+        .output(),
+        "points"
+    );
+    let by_corner = format!(
+        "{start}element face 1\nproperty list uchar int vertex_indices\nproperty list uchar float texcoord\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 2 1 0 6 0 1 0.5 1 1 1\n"
+    );
+    assert_eq!(load(by_corner, "m.tex_coords.x").output(), "array([1, 0.5, 0])");
+}
+
+#[test]
+fn damaged_files_are_refused_with_the_cause() {
+    let ply = |rest: &str| format!("ply\nformat ascii 1.0\nelement vertex {rest}");
+    let cases = [
+        (ply("4000000000000\nproperty float x\nend_header\n1 2 3"), "promises 4000000000000 of `vertex`"),
+        (ply("1\nproperty float x\n"), "ends inside its header"),
+        (ply("2\nproperty float x\nend_header\n1.5 oops"), "`vertex` 2 of 2"),
+        (ply("1\nproperty quad x\nend_header\n1"), "`quad` where a type"),
+        (
+            ply("1\nproperty float x\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n1 3 0 0 9"),
+            "uses vertex 10, but there are only 1",
+        ),
+        ("v 0 0 0\r\nv 1 1".into(), "line 2: it ends after 2 of 3 numbers"),
+        ("v 0 0 0\nv 1,5 0 0".into(), "line 2: `1,5` is not a number"),
+        ("v 0 0 0\nf 1 1".into(), "line 2: a face ends after 2"),
+        ("v 0 0 0\nf 0 1 -2".into(), "line 2: `0` is not the number"),
+        ("v 0 0 0\nf 1/5 1/5 1/5".into(), "texture coordinate 5"),
+        ("solid from another format".into(), "no vertices"),
+    ];
+    for (text, expected) in cases {
+        let live = load(&text, "1");
+        assert!(live.error().message.contains(expected) && live.error_line() == 2, "{text}: {}", live.error());
+    }
+}
+
+#[test]
+fn a_cut_ply_is_always_refused_and_a_scrambled_one_never_panics() {
+    let (whole, mut random) = (odd_ply("binary_big_endian", "\n"), fastrand::Rng::with_seed(7));
+    let mut live = load(&whole, "1");
+    for len in (0..whole.len()).step_by(3) {
+        assert!(live.save_file("model", &whole[..len]).error().message.starts_with("cannot load"), "{len}");
+    }
+    for _ in 0..200 {
+        let mut scrambled = whole.clone();
+        (0..3).for_each(|_| scrambled[random.usize(100..whole.len())] = random.u8(..));
+        live.save_file("model", scrambled);
+        assert!(live.sketch.status().error.as_ref().is_none_or(|error| error.message.starts_with("cannot load")));
+    }
+}
+
+#[test]
+fn a_model_that_changes_on_disk_changes_wherever_it_is_held() {
+    let mut live = load("v 0 0 0", "0");
+    live.save(r#"let n = 0; let v = Vbo(Mesh().load("model")); let later = [];
+        fn draw() { n += 1; if n == 1 { later.push(Mesh().load("model")); } print([n, v.vertex_count, later[0].vertex_count]); }"#);
+    assert_eq!(live.save_file("model", "v 0 0 0\nv 1 1 1").output(), "[2, 2, 2]");
+}
