@@ -158,6 +158,7 @@ fn numpy_idioms_give_numpy_results() {
         ("concat([[9, 9, 9], grid[0..1]])", "array([[9, 9, 9], [0, 1, 2]])"),
         ("grid.z[array([[0, 2], [1, 1]])].mean(1).argsort()", "array([0, 1])"),
         ("grid[[array([0, 2]), array([1, 2])]]", "array([1, 8])"),
+        ("array([1 + 1e-15, 0.0 / 0.0, 1, -0.0, -2, 0, -1e-300]).argsort()", "array([4, 6, 3, 5, 2, 0, 1])"),
         ("grid[grid % 2 == 1]", "array([1, 3, 5, 7])"),
         ("grid[(grid.x > 0) & !(grid.y > 5)]", "array([[3, 4, 5]])"),
         (

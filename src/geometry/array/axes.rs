@@ -13,6 +13,13 @@ pub enum Reduction {
     Norm,
 }
 
+/// In the same order as the numbers, with NaN last.
+fn sort_key(number: f64) -> u64 {
+    // Adding zero turns -0.0 into 0.0.
+    let bits = if number.is_nan() { f64::NAN.abs() } else { number + 0.0 }.to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
+
 /// Resolves a negative axis, for an array with `axes` of them.
 pub(super) fn axis_of(shape: &[usize], axes: usize, axis: i64) -> Result<usize> {
     let from_front = if axis < 0 { axis + axes as i64 } else { axis };
@@ -88,12 +95,16 @@ impl NumArray {
 
     /// The positions that would put each line in order. Equal numbers keep their order.
     pub fn argsort(&self, axis: i64) -> Result<Self> {
-        let mut keyed = Vec::new();
+        let mut packed = Vec::new();
         self.map_lanes(axis, |lane, mut out| {
-            // Adding zero turns -0.0 into 0.0, which `total_cmp` would otherwise put first.
-            keyed.extend(lane.iter().map(|x| x + 0.0).zip(0_u32..));
-            keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
-            out.iter_mut().zip(keyed.drain(..)).for_each(|(out, (_, from))| *out = f64::from(from));
+            // Integers sort fastest, so each number's leading bits share one with its position.
+            let positions = lane.len().next_power_of_two() as u64 - 1;
+            packed.extend(lane.iter().zip(0..).map(|(number, position)| sort_key(*number) & !positions | position));
+            packed.sort_unstable();
+            for alike in packed.chunk_by_mut(|a, b| (a ^ b) & !positions == 0).filter(|alike| alike.len() > 1) {
+                alike.sort_by_key(|item| sort_key(lane[(item & positions) as usize]));
+            }
+            out.iter_mut().zip(packed.drain(..)).for_each(|(out, item)| *out = f64::from((item & positions) as u32));
         })
     }
 

@@ -1,6 +1,6 @@
 //! Element-wise work on arrays of different shapes.
 
-use super::{ArrayError, NumArray, Numbers, Result, count};
+use super::{ArrayError, NumArray, Numbers, Result, count, kernels};
 use std::borrow::Cow;
 
 const RULE: &str =
@@ -68,9 +68,7 @@ impl Numbers {
     pub fn map(&self, f: impl Fn(f64) -> f64) -> Self {
         match self {
             Self::One(number) => Self::One(f(*number)),
-            Self::Many(array) => {
-                Self::Many(NumArray::new(array.shape(), array.values().iter().map(|x| f(*x)).collect()))
-            }
+            Self::Many(array) => Self::Many(NumArray::new(array.shape(), kernels::map(array.values(), f))),
         }
     }
 }
@@ -81,14 +79,17 @@ pub fn combine(a: &Numbers, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<
     match (a, b) {
         (_, &Numbers::One(b)) => Ok(a.map(|a| f(a, b))),
         (&Numbers::One(a), _) => Ok(b.map(|b| f(a, b))),
+        _ if a.shape() == b.shape() => {
+            Ok(Numbers::Many(NumArray::new(a.shape(), kernels::zip(a.values(), b.values(), f))))
+        }
         _ => {
             let shape = common_shape([a.shape(), b.shape()])?;
             let values = match (a.stretched(&shape)?, b.stretched(&shape)?) {
                 (a, Cow::Owned(mut b)) => {
-                    b.iter_mut().zip(a.iter()).for_each(|(b, a)| *b = f(*a, *b));
+                    kernels::zip_in_place(&mut b, &a, |b, a| f(a, b));
                     b
                 }
-                (a, b) => a.iter().zip(b.iter()).map(|(a, b)| f(*a, *b)).collect(),
+                (a, b) => kernels::zip(&a, &b, f),
             };
             Ok(Numbers::Many(NumArray::new(&shape, values)))
         }
@@ -99,11 +100,11 @@ pub fn combine(a: &Numbers, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<
 #[inline]
 pub fn combine_in_place(a: &mut NumArray, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<Numbers> {
     match b {
-        Numbers::One(b) if a.data.is_unique() => a.values_mut().iter_mut().for_each(|a| *a = f(*a, *b)),
-        _ if a.data.is_unique()
+        Numbers::One(b) if a.is_unique() => kernels::map_in_place(a.values_mut(), |a| f(a, *b)),
+        _ if a.is_unique()
             && let Ok(b) = b.stretched(a.shape()) =>
         {
-            a.values_mut().iter_mut().zip(b.iter()).for_each(|(a, b)| *a = f(*a, *b));
+            kernels::zip_in_place(a.values_mut(), &b, f);
         }
         _ => return combine(&Numbers::Many(a.clone()), b, f),
     }

@@ -42,8 +42,9 @@ impl NumArray {
         if order.len() != axes || !(0..axes).all(|axis| order.contains(&axis)) {
             return Err(self.unsuitable("The order must name each axis once."));
         }
-        let turned = self.data.view().permuted_axes(order);
-        Ok(Self { data: turned.as_standard_layout().into_owned().into(), is_mask: self.is_mask })
+        let turned = self.view().permuted_axes(order);
+        let (values, _) = turned.as_standard_layout().into_owned().into_raw_vec_and_offset();
+        Ok(Self { is_mask: self.is_mask, ..Self::new(turned.shape(), values) })
     }
 
     /// The whole, repeated along each axis. The counts belong to the last axes.
@@ -101,8 +102,19 @@ impl NumArray {
 
     /// Takes a block from each part in turn, once for each position on the axes before `axis`.
     fn interleave(shape: &[usize], axis: usize, parts: &[&[f64]]) -> Result<Self> {
-        let mut values = vec![0.0; count(shape)?];
+        let total = count(shape)?;
         let (rows, row): (usize, usize) = (shape[..axis].iter().product(), shape[axis..].iter().product());
+        if let [xs, ys] = parts
+            && xs.len() == rows
+            && ys.len() == rows
+        {
+            // Points from their x and y, the commonest case, in one pass.
+            return Ok(Self::new(
+                shape,
+                xs.iter().zip(*ys).map(|(x, y)| [*x, *y]).collect::<Vec<_>>().into_flattened(),
+            ));
+        }
+        let mut values = vec![0.0; total];
         let mut start = 0;
         for part in parts.iter().filter(|part| !part.is_empty()) {
             let block = part.len() / rows;

@@ -4,6 +4,13 @@ use super::{ArrayError, NumArray, Numbers, Result, common_shape, count};
 use glam::DVec3;
 use ndarray::ArrayView2;
 
+/// Many points times one small matrix, where a general product spends its time getting ready.
+fn transformed<const IN: usize, const OUT: usize>(points: &[f64], matrix: &[f64]) -> Vec<f64> {
+    let matrix: [[f64; OUT]; IN] = std::array::from_fn(|row| matrix.as_chunks().0[row]);
+    let product = |point: &[f64; IN]| std::array::from_fn(|column| (0..IN).map(|k| point[k] * matrix[k][column]).sum());
+    points.as_chunks().0.iter().map(product).collect::<Vec<[f64; OUT]>>().into_flattened()
+}
+
 impl NumArray {
     /// The matrix product: this array's last axis against the first of a vector or a matrix.
     pub fn dot(&self, other: &Self) -> Result<Numbers> {
@@ -16,6 +23,18 @@ impl NumArray {
         }
         let shape = [rows, columns].concat();
         count(&shape)?;
+        let (rows_of, matrix) = (self.values(), other.values());
+        let points = match other.shape() {
+            [2] => Some(transformed::<2, 1>(rows_of, matrix)),
+            [3] => Some(transformed::<3, 1>(rows_of, matrix)),
+            [2, 2] => Some(transformed::<2, 2>(rows_of, matrix)),
+            [3, 3] => Some(transformed::<3, 3>(rows_of, matrix)),
+            [4, 4] => Some(transformed::<4, 4>(rows_of, matrix)),
+            _ => None,
+        };
+        if let Some(points) = points {
+            return Ok(Self::new(&shape, points).into());
+        }
         let left = ArrayView2::from_shape((rows.iter().product(), shared[0]), self.values())
             .expect("it holds as many numbers");
         let right = ArrayView2::from_shape((shared[0], columns.iter().product()), other.values())

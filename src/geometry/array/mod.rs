@@ -3,6 +3,7 @@
 mod axes;
 mod broadcast;
 mod build;
+mod kernels;
 mod linear;
 mod select;
 
@@ -10,8 +11,10 @@ pub use axes::Reduction;
 pub use broadcast::{combine, combine_all, combine_in_place, common_shape};
 pub use select::{Pick, Selection};
 
-use ndarray::{ArcArray, IxDyn};
+use ndarray::ArrayViewD;
+use smallvec::SmallVec;
 use std::fmt;
+use std::rc::Rc;
 
 /// Half a gigabyte: every channel of a 16-megapixel picture.
 const MAX_ELEMENTS: usize = 1 << 26;
@@ -59,7 +62,9 @@ pub type Result<T> = std::result::Result<T, ArrayError>;
 /// Always in row-major order. A clone shares the numbers until one of the two is changed.
 #[derive(Clone, Debug)]
 pub struct NumArray {
-    data: ArcArray<f64, IxDyn>,
+    // Work goes through ndarray's views. Its own shared array would double the cost of a small sum.
+    values: Rc<Vec<f64>>,
+    shape: SmallVec<[usize; 3]>,
     /// Made by a comparison. As an index, it picks where it is 1, rather than items 0 and 1.
     pub is_mask: bool,
 }
@@ -90,7 +95,8 @@ pub fn whole(number: f64) -> Result<i64> {
 impl NumArray {
     /// `values` must fill the shape exactly.
     pub fn new(shape: &[usize], values: Vec<f64>) -> Self {
-        Self { data: ArcArray::from_shape_vec(shape, values).expect("the values fill the shape"), is_mask: false }
+        debug_assert_eq!(values.len(), shape.iter().product::<usize>());
+        Self { values: Rc::new(values), shape: SmallVec::from_slice(shape), is_mask: false }
     }
 
     pub fn from_slice(values: &[f64]) -> Self {
@@ -102,20 +108,28 @@ impl NumArray {
     }
 
     pub fn shape(&self) -> &[usize] {
-        self.data.shape()
+        &self.shape
     }
 
     pub fn values(&self) -> &[f64] {
-        self.data.as_slice().expect("it is in row-major order")
+        &self.values
     }
 
     pub fn values_mut(&mut self) -> &mut [f64] {
-        self.data.as_slice_mut().expect("it is in row-major order")
+        Rc::make_mut(&mut self.values).as_mut_slice()
     }
 
+    fn is_unique(&self) -> bool {
+        Rc::strong_count(&self.values) == 1
+    }
+
+    fn view(&self) -> ArrayViewD<'_, f64> {
+        ArrayViewD::from_shape(self.shape(), self.values()).expect("the values fill the shape")
+    }
+
+    /// The shape must hold as many numbers.
     fn with_shape(&self, shape: &[usize]) -> Self {
-        let data = self.data.clone().into_shape_with_order(shape).expect("the shapes hold as many numbers");
-        Self { data, is_mask: self.is_mask }
+        Self { shape: SmallVec::from_slice(shape), ..self.clone() }
     }
 
     pub fn unsuitable(&self, cure: &'static str) -> ArrayError {
@@ -155,6 +169,6 @@ impl From<NumArray> for Numbers {
 impl fmt::Display for NumArray {
     /// ndarray leaves out the middle of a large one.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "array({})", self.data.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+        write!(f, "array({})", self.view().to_string().split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }

@@ -88,7 +88,7 @@ impl Listing {
 }
 
 fn into_words<const N: usize>(items: Vec<[f32; N]>) -> Vec<u32> {
-    items.into_flattened().into_iter().map(f32::to_bits).collect()
+    bytemuck::cast_vec(items.into_flattened())
 }
 
 fn per_vertex<const N: usize>(

@@ -7,6 +7,12 @@ use super::{MAX_VERTICES, ModelError, Result, words};
 trait Body {
     /// `None` at the end of the file, or where there is no number.
     fn next(&mut self, scalar: Scalar) -> Option<f64>;
+
+    /// Reads ahead while faces are triangles that have nothing but `uchar` counts and 32-bit indices.
+    /// Returns how many it read. Most large files are all such faces.
+    fn triangles(&mut self, _most: usize, _corners: &mut Vec<u32>) -> usize {
+        0
+    }
 }
 
 struct Text<I>(I);
@@ -33,6 +39,16 @@ impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {
 }
 
 impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
+    fn triangles(&mut self, most: usize, corners: &mut Vec<u32>) -> usize {
+        let (read_index, before) = (if BIG_ENDIAN { u32::from_be_bytes } else { u32::from_le_bytes }, corners.len());
+        for [_, indices @ ..] in self.0.as_chunks::<13>().0.iter().take(most).take_while(|face| face[0] == 3) {
+            corners.extend(bytemuck::cast::<_, [[u8; 4]; 3]>(*indices).map(read_index));
+        }
+        let count = (corners.len() - before) / 3;
+        self.0 = &self.0[count * 13..];
+        count
+    }
+
     #[inline(always)]
     fn next(&mut self, scalar: Scalar) -> Option<f64> {
         Some(match scalar {
@@ -133,7 +149,12 @@ fn read_elements(elements: &[Element], body: &mut impl Body) -> Result<Listing> 
 
         let mut row: Row = [0.0; _];
         row[11] = f64::MAX;
-        for item in 0..element.count {
+        let mut read_ahead = 0;
+        if let [(Use::Corners, Scalar::I32 | Scalar::U32, Some(Scalar::U8))] = plan[..] {
+            read_ahead = body.triangles(element.count, &mut listing.corners);
+            listing.face_sizes.extend(std::iter::repeat_n(3, read_ahead));
+        }
+        for item in read_ahead..element.count {
             let complete = plan.iter().try_for_each(|&(usage, scalar, length)| {
                 let size = length.map_or(Some(1), |length| body.next(length).map(index))?;
                 match usage {
