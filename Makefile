@@ -22,7 +22,9 @@ run: run-packages
 
 test: test-packages
 	cargo test --locked
-	WGPU_BACKEND=gl cargo test --locked --test suite -- --test-threads=1 $(PICTURE_TESTS)
+	@# wgpu allows rgba32f only if this extension is listed, and Mesa's software GL leaves it out.
+	MESA_EXTENSION_OVERRIDE=+GL_ARB_color_buffer_float WGPU_BACKEND=gl \
+		cargo test --locked --test suite -- --test-threads=1 $(PICTURE_TESTS)
 
 lint: run-packages
 	cargo fmt --check

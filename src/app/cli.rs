@@ -62,7 +62,7 @@ pub struct Render {
 impl Run {
     pub fn options(&self, time: Option<Duration>) -> Options {
         let bytes = (self.max_memory as usize).saturating_mul(1 << 20);
-        let budget = Budget { time, memory: Some((bytes, crate::memory::in_use)) };
+        let budget = Budget { time, memory: Some((bytes, || crate::ALLOCATOR.allocated())) };
         Options { seed: self.seed, budget, ..Options::default() }
     }
 }

@@ -2,7 +2,6 @@
 
 mod cli;
 mod input;
-mod memory;
 mod picture;
 mod render;
 mod screen;
@@ -12,6 +11,10 @@ use clap::Parser;
 use cli::{Cli, Command};
 use std::io::Write;
 use std::process::ExitCode;
+
+/// Counts the bytes in use, for `--max-memory`.
+#[global_allocator]
+static ALLOCATOR: cap::Cap<mimalloc::MiMalloc> = cap::Cap::new(mimalloc::MiMalloc, usize::MAX);
 
 type Failure = Box<dyn std::error::Error>;
 

@@ -61,7 +61,7 @@ pub enum CanvasError {
     FrameTooLarge { what: &'static str, most: usize },
     #[error("a size of {width} x {height} is not possible\nKeep each side between 1 and {most}.")]
     Size { width: f32, height: f32, most: u32 },
-    #[error("this GPU cannot draw into {0}\nUse a format with fewer bits.")]
+    #[error("this GPU cannot draw into {0}\nUse rgba16f or, failing that, rgba8.")]
     Format(&'static str),
     #[error("the sketch's Fbos need more than {} GiB\nMake each Fbo once, in the set-up, and use it again.", MAX_FBO_BYTES >> 30)]
     TooManyFbos,

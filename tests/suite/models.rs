@@ -144,6 +144,10 @@ fn damaged_files_are_refused_with_the_cause() {
             ply("1\nproperty float x\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n1 3 0 0 9"),
             "uses vertex 10, but there are only 1",
         ),
+        (
+            ply("1\nproperty float x\nelement face 1\nproperty list uchar int corners\nend_header\n1 3 0 0 0"),
+            "no list called `vertex_indices`",
+        ),
         ("v 0 0 0\r\nv 1 1".into(), "line 2: it ends after 2 of 3 numbers"),
         ("v 0 0 0\nv 1,5 0 0".into(), "line 2: `1,5` is not a number"),
         ("v 0 0 0\nf 1 1".into(), "line 2: a face ends after 2"),

@@ -143,7 +143,10 @@ fn read_elements(elements: &[Element], body: &mut impl Body) -> Result<Listing> 
         if is_vertex {
             listing.colors_reach_255 = !matches!(scalar_of(8), Some(Scalar::F32 | Scalar::F64));
             listing.positions.reserve(element.count);
-        } else if element.name == "face" {
+        } else if element.name == "face" && element.count > 0 {
+            if !plan.iter().any(|step| matches!(step.0, Use::Corners)) {
+                return Err(ModelError("its faces have no list called `vertex_indices`".into()));
+            }
             listing.corners.reserve(element.count.min(MAX_VERTICES) * 3);
         }
 
