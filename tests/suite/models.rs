@@ -138,14 +138,19 @@ fn damaged_files_are_refused_with_the_cause() {
     let cases = [
         (ply("4000000000000\nproperty float x\nend_header\n1 2 3"), "promises 4000000000000 of `vertex`"),
         (ply("1\nproperty float x\n"), "ends inside its header"),
-        (ply("2\nproperty float x\nend_header\n1.5 oops"), "`vertex` 2 of 2"),
+        (ply("2\nproperty float x\nproperty float y\nend_header\n1.5 2 3 oops"), "`vertex` 2 of 2"),
+        (ply("1\nproperty float x\nproperty float why\nend_header\n1 2"), "have no `y`"),
         (ply("1\nproperty quad x\nend_header\n1"), "`quad` where a type"),
         (
-            ply("1\nproperty float x\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n1 3 0 0 9"),
+            ply(
+                "1\nproperty float x\nproperty float y\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n1 1 3 0 0 9",
+            ),
             "uses vertex 10, but there are only 1",
         ),
         (
-            ply("1\nproperty float x\nelement face 1\nproperty list uchar int corners\nend_header\n1 3 0 0 0"),
+            ply(
+                "1\nproperty float x\nproperty float y\nelement face 1\nproperty list uchar int corners\nend_header\n1 1 3 0 0 0",
+            ),
             "no list called `vertex_indices`",
         ),
         ("v 0 0 0\r\nv 1 1".into(), "line 2: it ends after 2 of 3 numbers"),

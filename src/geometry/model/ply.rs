@@ -129,15 +129,14 @@ fn read_elements(elements: &[Element], body: &mut impl Body) -> Result<Listing> 
         let scalar_of = |column| {
             plan.iter().find(|step| matches!(step.0, Use::Column(found) if found == column)).map(|step| step.1)
         };
-        let [has_x, has_normals, has_tex_coords, has_colors, has_ends] =
-            [0, 3, 6, 8, 12].map(|column| scalar_of(column).is_some());
+        let [has_x, has_y, has_normals, has_tex_coords, has_colors, has_ends] =
+            [0, 1, 3, 6, 8, 12].map(|column| scalar_of(column).is_some());
         let (is_vertex, is_edge) = (element.name == "vertex", element.name == "edge" && has_ends);
-        if is_vertex && (!has_x || element.count > MAX_VERTICES) {
-            return Err(ModelError(if has_x {
-                format!("it has more than {MAX_VERTICES} vertices")
-            } else {
-                "its vertices have no `x`".into()
-            }));
+        if is_vertex && element.count > MAX_VERTICES {
+            return Err(ModelError(format!("it has more than {MAX_VERTICES} vertices")));
+        }
+        if is_vertex && !(has_x && has_y) {
+            return Err(ModelError(format!("its vertices have no `{}`", if has_x { "y" } else { "x" })));
         }
         let color_scale = if scalar_of(8) == Some(Scalar::U16) { 1.0 / 257.0 } else { 1.0 };
         if is_vertex {
