@@ -153,6 +153,8 @@ fn damaged_files_are_refused_with_the_cause() {
             ),
             "no list called `vertex_indices`",
         ),
+        (ply("1\nproperty\u{a0}float\u{a0}x\nend_header\n1"), "needs plain spaces"),
+        (ply("1\nproperty float x\nproperty float y\nelement face 1\nend_header\n1 1 3 0 0 0"), "no list called"),
         ("v 0 0 0\r\nv 1 1".into(), "line 2: it ends after 2 of 3 numbers"),
         ("v 0 0 0\nv 1,5 0 0".into(), "line 2: `1,5` is not a number"),
         ("v 0 0 0\nf 1 1".into(), "line 2: a face ends after 2"),

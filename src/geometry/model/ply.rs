@@ -120,7 +120,7 @@ fn index(value: f64) -> u32 {
 fn read_elements(elements: &[Element], body: &mut impl Body) -> Result<Listing> {
     let mut listing = Listing::default();
     let mut corner_tex_coords = Vec::new();
-    for element in elements.iter().filter(|element| !element.properties.is_empty()) {
+    for element in elements.iter().filter(|element| element.name == "face" || !element.properties.is_empty()) {
         let plan: Vec<_> = element
             .properties
             .iter()

@@ -89,6 +89,13 @@ pub fn read(bytes: &[u8]) -> Result<(Header, &[u8])> {
                 elements.push(Element { name: shown(name), count: parsed(count, "a count")?, properties: Vec::new() });
                 continue;
             }
+            // Skipping one of these would shift every value after it.
+            [word, ..] if word.starts_with(b"property") || word.starts_with(b"element") => {
+                return Err(ModelError(format!(
+                    "its header needs plain spaces, a type or count, and a name in `{}`",
+                    shown(line.trim_ascii())
+                )));
+            }
             _ => continue,
         };
         let element =
