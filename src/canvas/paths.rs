@@ -11,6 +11,10 @@ type Drawn = Result<(), CanvasError>;
 /// Far outside any canvas, and near enough for floats to stay exact to a fraction of a pixel.
 const FARTHEST: f64 = 1e6;
 
+fn vertex_words(point: &Vec2) -> [u32; 3] {
+    [point.x.to_bits(), point.y.to_bits(), 0]
+}
+
 impl Canvas {
     /// `holes` are cut out of `rim`, whichever way round they run.
     pub fn polygon(&mut self, rim: &[DVec2], holes: &[Vec<DVec2>]) -> Drawn {
@@ -72,7 +76,7 @@ impl Canvas {
         let fills = &mut self.fills;
         let first = fills.colors.len() as u32;
         fills.blend = blend;
-        fills.vertices.extend(filling.points.iter().flat_map(|point| [point.x.to_bits(), point.y.to_bits(), 0]));
+        fills.vertices.extend(filling.points.iter().flat_map(vertex_words));
         let [r, g, b, _] = color;
         fills.colors.extend(
             (0..filling.points.len())
@@ -107,8 +111,7 @@ impl Canvas {
         self.flush_fills()?;
         self.recorder.check_upload_room()?;
         self.limits.check_words(Attribute::Vertices, points.len() * 3)?;
-        let vertices =
-            self.recorder.upload(points.iter().flat_map(|point| [point.x.to_bits(), point.y.to_bits(), 0]).collect());
+        let vertices = self.recorder.upload(points.iter().flat_map(vertex_words).collect());
         let topology = if points.len() > 2 { topology } else { Topology::LineStrip };
         let draw = MeshDraw::plain(topology, vertices, 0..points.len() as u32);
         let placement = draw.placement(Affine2::IDENTITY, color, self.settings.style.stroke_width);

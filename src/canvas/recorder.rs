@@ -1,13 +1,14 @@
 //! Appends commands to a frame, joining neighbours into batches.
 
 use super::frame::{
-    Binding, Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, PixelUpload, Placement, Probe, Shape, Surface, Traits,
-    Upload, View,
+    Binding, Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, PixelUpload, Placement, Probe, Shape, Surface,
+    SurfaceInfo, Traits, Upload, View,
 };
 use super::limits::{CanvasError, MAX_COMMANDS, MAX_ITEMS, MAX_PASSES, check_room};
 use super::{Blend, Format};
 use crate::geometry::Rgba;
 use foldhash::HashSet;
+use glam::UVec2;
 use std::mem::{replace, take};
 use std::sync::Arc;
 
@@ -135,6 +136,11 @@ impl Recorder {
         self.uploads += 1;
         let byte_offset = word_offset as u64 * 4;
         self.open.uploads.push(Upload { buffer: buffer.clone(), byte_offset, words });
+    }
+
+    /// A surface that is filled by uploads, and never drawn into.
+    pub fn picture_surface(&mut self, size: UVec2) -> Surface {
+        Arc::new(SurfaceInfo { id: self.next_id(), size, format: Format::Rgba8, multisampled: false })
     }
 
     pub fn write_pixels(&mut self, upload: PixelUpload) {

@@ -1,13 +1,13 @@
 //! Draws text: small glyphs from an atlas, made for the pixels that they will cover, and large or
 //! outlined ones as polygons.
 
-use super::frame::{Binding, PixelUpload, Shape, Surface, SurfaceInfo, Traits};
+use super::frame::{Binding, PixelUpload, Shape, Surface, Traits};
 use super::limits::MAX_TEXT_BYTES;
-use super::{Canvas, CanvasError, Format, Sampling};
+use super::{Canvas, CanvasError, Sampling};
 use crate::geometry::{Rgba, outline};
 use foldhash::HashMap;
 use glam::{DMat2, DVec2, IVec2, UVec2};
-use std::sync::Arc;
+
 use swash::scale::{Render, Source};
 use swash::zeno::{Command, PathData, Vector};
 use swash::{CacheKey, GlyphId};
@@ -154,12 +154,7 @@ impl Canvas {
         let atlas = match &mut self.atlas {
             Some(atlas) if found.is_some() => atlas,
             full => full.insert(Atlas {
-                surface: Arc::new(SurfaceInfo {
-                    id: self.recorder.next_id(),
-                    size: UVec2::splat(ATLAS_SIDE),
-                    format: Format::Rgba8,
-                    multisampled: false,
-                }),
+                surface: self.recorder.picture_surface(UVec2::splat(ATLAS_SIDE)),
                 packer: etagere::AtlasAllocator::new(etagere::size2(ATLAS_SIDE as i32, ATLAS_SIDE as i32)),
                 slots: HashMap::default(),
             }),

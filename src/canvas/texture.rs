@@ -178,28 +178,17 @@ impl Canvas {
                 let shrink = f64::from(self.limits.texture_side) / f64::from(pixels.size().max_element());
                 let size = (pixels.size().as_dvec2() * shrink.min(1.0)).round().as_uvec2().max(UVec2::ONE);
                 let rows = stale.take().filter(|_| surface.is_some() && shrink >= 1.0).unwrap_or(0..size.y);
-                let row = picture.width() as usize * 4;
-                let mut bytes = if shrink >= 1.0 {
-                    picture.as_raw()[rows.start as usize * row..rows.end as usize * row].to_vec()
+                let bytes = if shrink >= 1.0 {
+                    let row = picture.width() as usize * 4;
+                    let mut bytes = picture.as_raw()[rows.start as usize * row..rows.end as usize * row].to_vec();
+                    premultiply(&mut bytes);
+                    bytes
                 } else {
-                    picture.to_vec()
+                    let mut whole = picture.clone();
+                    premultiply(&mut whole);
+                    image::imageops::thumbnail(&whole, size.x, size.y).into_raw()
                 };
-                premultiply(&mut bytes);
-                if shrink < 1.0
-                    && let Some(whole) =
-                        image::RgbaImage::from_raw(picture.width(), picture.height(), std::mem::take(&mut bytes))
-                {
-                    bytes = image::imageops::thumbnail(&whole, size.x, size.y).into_raw();
-                }
-                let fresh = || {
-                    Arc::new(SurfaceInfo {
-                        id: self.recorder.next_id(),
-                        size,
-                        format: Format::Rgba8,
-                        multisampled: false,
-                    })
-                };
-                let surface = surface.get_or_insert_with(fresh).clone();
+                let surface = surface.get_or_insert_with(|| self.recorder.picture_surface(size)).clone();
                 if !bytes.is_empty() {
                     self.recorder.write_pixels(PixelUpload {
                         surface: surface.clone(),

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use std::sync::{Arc, Weak};
 use wgpu::BindingResource;
 
-struct Resident {
+pub struct Resident {
     owner: Weak<SurfaceInfo>,
     target: Target,
     mipmaps: Option<Mipmaps>,
@@ -22,11 +22,9 @@ pub struct Surfaces {
     gpu: Gpu,
     resident: HashMap<u64, Resident>,
     /// While probing: what each surface that has been changed was before. `None` if it did not exist.
-    pub originals: Option<HashMap<u64, Option<Original>>>,
+    pub originals: Option<HashMap<u64, Option<Resident>>>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
 }
-
-pub struct Original(Resident);
 
 impl Surfaces {
     pub fn new(gpu: &Gpu) -> Self {
@@ -62,7 +60,7 @@ impl Surfaces {
             resident.target.copy_from(&old.target, [0; 4], pipelines, encoder);
         }
         if let Some(originals) = self.originals.as_mut().filter(|_| must_spare) {
-            originals.insert(surface.id, before.map(Original));
+            originals.insert(surface.id, before);
         }
         if let Some(mipmaps) = &mut resident.mipmaps {
             mipmaps.stale = true;
@@ -134,7 +132,7 @@ impl Surfaces {
     pub fn restore(&mut self) {
         for (id, original) in self.originals.take().into_iter().flatten() {
             match original {
-                Some(Original(resident)) => self.resident.insert(id, resident),
+                Some(resident) => self.resident.insert(id, resident),
                 None => self.resident.remove(&id),
             };
         }

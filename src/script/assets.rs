@@ -164,12 +164,11 @@ impl Assets {
 
     /// The sketch's own write is no reason to reload it.
     pub fn note_written(&mut self, path: &Path) {
-        for (_, entry) in self
-            .entries
-            .iter_mut()
-            .filter(|((other, _), entry)| entry.stamp != Stamp::of(other) && Stamp::of(other) == Stamp::of(path))
-        {
-            (entry.stamp, entry.content, self.has_news) = (Stamp::of(path), None, true);
+        let written = Stamp::of(path);
+        for ((other, _), entry) in &mut self.entries {
+            if entry.stamp != written && Stamp::of(other) == written {
+                (entry.stamp, entry.content, self.has_news) = (written, None, true);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Work along one axis.
 
+use super::select::position;
 use super::{ArrayError, NumArray, Numbers, Result, count};
 use ndarray::{ArrayView1, ArrayView3, ArrayViewMut1, ArrayViewMut3, Axis};
 
@@ -22,8 +23,7 @@ fn sort_key(number: f64) -> u64 {
 
 /// Resolves a negative axis, for an array with `axes` of them.
 pub(super) fn axis_of(shape: &[usize], axes: usize, axis: i64) -> Result<usize> {
-    let from_front = if axis < 0 { axis + axes as i64 } else { axis };
-    usize::try_from(from_front).ok().filter(|found| *found < axes).ok_or_else(|| ArrayError::Axis(shape.into(), axis))
+    position(axis, axes).map_err(|_| ArrayError::Axis(shape.into(), axis))
 }
 
 impl NumArray {

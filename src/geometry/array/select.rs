@@ -32,7 +32,7 @@ pub struct Selection {
     run: usize,
 }
 
-fn position(index: i64, len: usize) -> Result<usize> {
+pub(super) fn position(index: i64, len: usize) -> Result<usize> {
     let from_front = if index < 0 { index + len as i64 } else { index };
     usize::try_from(from_front).ok().filter(|at| *at < len).ok_or(ArrayError::Position(index, len))
 }

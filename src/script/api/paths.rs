@@ -19,7 +19,8 @@ impl Arg for Points {
         {
             return Ok(Self(array.values().chunks_exact(*width).map(DVec2::from_slice).collect()));
         }
-        let axes: Vec<[f32; 3]> = bytemuck::cast_slice(&words_of(Attribute::Vertices, value)?).to_vec();
+        let words = words_of(Attribute::Vertices, value)?;
+        let axes: &[[f32; 3]] = bytemuck::cast_slice(&words);
         Ok(Self(axes.iter().map(|&[x, y, _]| dvec2(x.into(), y.into())).collect()))
     }
 }

@@ -26,8 +26,13 @@ impl Arg for Numbers {
 
     #[inline]
     fn read(value: &Dynamic) -> Outcome<Self> {
-        number(value).map_or_else(|| read_many(value, 0).map(Self::Many), |number| Ok(Self::One(number)))
+        read_numbers(value, 0)
     }
+}
+
+#[inline]
+fn read_numbers(value: &Dynamic, depth: usize) -> Outcome<Numbers> {
+    number(value).map_or_else(|| read_many(value, depth).map(Numbers::Many), |number| Ok(Numbers::One(number)))
 }
 
 fn read_many(value: &Dynamic, depth: usize) -> Outcome<NumArray> {
@@ -38,11 +43,7 @@ fn read_many(value: &Dynamic, depth: usize) -> Outcome<NumArray> {
         if let Some(flat) = list.iter().map(number).collect::<Option<Vec<_>>>() {
             return Ok(NumArray::new(&[flat.len()], flat));
         }
-        let item = |item: &Dynamic| {
-            number(item)
-                .map_or_else(|| read_many(item, depth + 1).map(Numbers::Many), |number| Ok(Numbers::One(number)))
-        };
-        let items = list.iter().map(item).collect::<Outcome<Vec<_>>>()?;
+        let items = list.iter().map(|item| read_numbers(item, depth + 1)).collect::<Outcome<Vec<_>>>()?;
         if let Some(odd) = items.iter().find(|item| item.shape() != items[0].shape()) {
             let (first, odd) = (items[0].shape(), odd.shape());
             return Err(Fault(format!(
