@@ -22,7 +22,9 @@ mod live;
 #[cfg(feature = "overlay")]
 mod overlay;
 mod script;
+mod shader;
 mod sketch;
+mod suggest;
 
 pub use canvas::{MeshKind, MeshRow, Traffic, Viewport};
 pub use gpu::{Gpu, GpuError, Wireframe, Work};

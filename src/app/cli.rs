@@ -27,7 +27,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Run {
-    /// The .rhai file
+    /// The .rhai file, or a shader (.frag, .glsl, .wgsl) to show over the whole canvas
     #[arg(value_parser = PathBufValueParser::new().try_map(existing_file))]
     pub sketch: PathBuf,
     /// Picks the sequence that `random` and `noise` follow

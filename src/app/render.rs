@@ -1,7 +1,7 @@
 //! `kiln-live render`.
 
-use crate::Failure;
 use crate::cli::Render;
+use crate::{Failure, report};
 use kiln_live::{Gpu, Options, Sketch};
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -15,9 +15,14 @@ pub fn run(render: &Render) -> Result<(), Failure> {
         ..render.run.options(Some(Duration::from_secs_f64(render.timeout)))
     };
     let mut sketch = Sketch::open(&render.run.sketch, &gpu, options);
-    let mut rows = Vec::new();
+    let (mut rows, mut warned) = (Vec::new(), 0);
     for _ in 0..render.frames {
         sketch.frame()?;
+        let warnings = &sketch.status().warnings;
+        warnings
+            .iter()
+            .skip(std::mem::replace(&mut warned, warnings.len()))
+            .for_each(|warning| report("warning", warning));
         if let Some(error) = &sketch.status().error {
             return Err(error.clone().into());
         }

@@ -4,7 +4,7 @@ use crate::cli::Run;
 use crate::input::Input;
 use crate::screen::Screen;
 use crate::{Failure, report};
-use kiln_live::{Location, Overlay, Sketch, State, Viewport};
+use kiln_live::{Diagnostic, Location, Overlay, Sketch, State, Viewport};
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -88,6 +88,7 @@ struct Live {
     /// The fixed size that the window was last fitted to.
     fitted_to: Option<[f32; 2]>,
     errors_reported: u64,
+    warnings_reported: Vec<Diagnostic>,
     stuck_reported: Option<(Location, u64, u64)>,
 }
 
@@ -112,6 +113,7 @@ impl Live {
             show_by: Some(now + SHOW_AFTER),
             fitted_to: None,
             errors_reported: 0,
+            warnings_reported: Vec::new(),
             stuck_reported: None,
         };
         live.measure();
@@ -215,6 +217,12 @@ impl Live {
 
     fn report_problems(&mut self) {
         let status = self.sketch.status();
+        status
+            .warnings
+            .iter()
+            .filter(|warning| !self.warnings_reported.contains(warning))
+            .for_each(|warning| report("warning", warning));
+        self.warnings_reported.clone_from(&status.warnings);
         if std::mem::replace(&mut self.errors_reported, status.error_count) != status.error_count
             && let Some(error) = &status.error
         {

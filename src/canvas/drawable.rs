@@ -1,48 +1,16 @@
-//! The handle behind both Mesh and Vbo: vertex data, and the GPU buffers that mirror it.
+//! The handle behind both Mesh and Vbo.
 
-use super::frame::Buffer;
-use super::ledger::{Account, Counts, MeshKind, Traffic};
-use super::mesh_draw::DerivedIndices;
+use super::contents::{Contents, encoded};
+use super::ledger::{Counts, MeshKind, Traffic};
 use super::{Canvas, CanvasError};
-use crate::geometry::{Attribute, Mesh, Mode};
+use crate::geometry::array::NumArray;
+use crate::geometry::{Attribute, Mesh, MeshError, Mode, Named};
+use crate::suggest::did_you_mean;
 use std::cell::{Ref, RefCell};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
-use strum::{EnumCount, VariantArray};
-
-#[derive(Clone, Debug)]
-pub(super) struct Contents {
-    pub mesh: Mesh,
-    /// `None` where the array is empty, or has changed and is not uploaded yet.
-    pub buffers: [Option<Buffer>; Attribute::COUNT],
-    pub derived: DerivedIndices,
-    pub account: Rc<Account>,
-}
-
-impl Contents {
-    fn changed(&mut self, attribute: Attribute) {
-        self.derived.invalidate(attribute);
-        if attribute == Attribute::Vertices {
-            self.account.update(|counts| counts.vertices = self.mesh.len(attribute));
-        }
-    }
-
-    fn replaced(&mut self, attribute: Attribute) {
-        self.buffers[attribute as usize] = None;
-        self.changed(attribute);
-    }
-
-    /// The buffer that holds the array as it is now, uploading it if need be.
-    pub fn buffer(&mut self, canvas: &mut Canvas, attribute: Attribute) -> Result<Option<Buffer>, CanvasError> {
-        let (words, buffer) = (self.mesh.words(attribute), &mut self.buffers[attribute as usize]);
-        if buffer.is_none() && !words.is_empty() {
-            canvas.recorder.check_upload_room()?;
-            self.account.charge(words);
-            *buffer = Some(canvas.recorder.upload(words.to_vec()));
-        }
-        Ok(buffer.clone())
-    }
-}
+use strum::VariantArray;
 
 #[derive(Clone, Debug)]
 pub struct Drawable(pub(super) Rc<RefCell<Contents>>);
@@ -74,11 +42,13 @@ impl Drawable {
             mesh.check()?;
         }
         let account = canvas.ledger.open(canvas.recorder.next_id(), kind, name);
-        let mut contents = Contents { mesh, buffers: Default::default(), derived: Default::default(), account };
-        contents.changed(Attribute::Vertices);
+        let mut contents = Contents::new(mesh, account);
         if kind == MeshKind::Vbo {
             for &attribute in Attribute::VARIANTS {
                 contents.buffer(canvas, attribute)?;
+            }
+            for name in contents.mesh.named.clone().keys() {
+                contents.upload_named(canvas, name, None)?;
             }
         }
         Ok(Self(Rc::new(RefCell::new(contents))))
@@ -139,9 +109,32 @@ impl Drawable {
 
     /// Takes on all of another mesh.
     pub fn replace(&self, mesh: Mesh) {
-        let mut contents = self.0.borrow_mut();
-        contents.mesh = mesh;
+        self.rebuild(|own| *own = mesh);
+    }
+
+    /// Changes any part of it, all to be uploaded by the next draw.
+    pub fn rebuild<T>(&self, change: impl FnOnce(&mut Mesh) -> T) -> T {
+        let contents = &mut *self.0.borrow_mut();
+        let outcome = change(&mut contents.mesh);
         Attribute::VARIANTS.iter().for_each(|attribute| contents.replaced(*attribute));
+        contents.named_buffers.clear();
+        outcome
+    }
+
+    pub fn append(&self, canvas: &Canvas, other: &Self, transform: glam::DAffine3) -> Result<(), CanvasError> {
+        other.0.borrow_mut().mesh.check()?;
+        let part = other.mesh().clone();
+        self.rebuild(|mesh| {
+            // A strip or a fan becomes up to three indices for each element.
+            for (attribute, added) in [
+                (Attribute::Vertices, part.words(Attribute::Vertices).len()),
+                (Attribute::Indices, part.len(part.elements()) * 3),
+            ] {
+                canvas.limits.check_words(attribute, mesh.words(attribute).len() + added)?;
+            }
+            mesh.check()?;
+            Ok(mesh.append(&part, transform)?)
+        })
     }
 
     /// Changes an array where it lies, to be uploaded by the next draw.
@@ -149,14 +142,6 @@ impl Drawable {
         let mut contents = self.0.borrow_mut();
         contents.replaced(attribute);
         change(contents.mesh.words_mut(attribute))
-    }
-
-    pub fn clear(&self) {
-        let mut contents = self.0.borrow_mut();
-        contents.mesh.clear();
-        for &attribute in Attribute::VARIANTS {
-            contents.replaced(attribute);
-        }
     }
 
     /// Replaces an array and uploads it now.
@@ -189,6 +174,82 @@ impl Drawable {
             contents.account.charge(&words);
             canvas.recorder.write(buffer, first * attribute.words(), words);
         }
+        Ok(())
+    }
+}
+
+/// Named attributes.
+impl Drawable {
+    pub fn named(&self, name: &str) -> Result<Ref<'_, Named>, CanvasError> {
+        Ref::filter_map(self.mesh(), |mesh| mesh.named.get(name)).map_err(|mesh| {
+            let guess = did_you_mean(name, mesh.named.keys().map(|name| &**name));
+            let cure = guess.as_deref().unwrap_or("Give it one in `attributes` where it is made.");
+            CanvasError::Shader(format!("this mesh has no attribute `{name}`\n{cure}"))
+        })
+    }
+
+    /// Replaces all that are per instance, or all that are not. Those that differ go with the next draw.
+    pub fn set_named(
+        &self,
+        canvas: &Canvas,
+        per_instance: bool,
+        mut all: BTreeMap<Rc<str>, Named>,
+    ) -> Result<(), CanvasError> {
+        all.values().try_for_each(|named| canvas.limits.check_numbers(named.values.values().len()))?;
+        let Contents { mesh, named_buffers, .. } = &mut *self.0.borrow_mut();
+        named_buffers.retain(|(name, ..)| match all.get(name) {
+            Some(new) => new.values.shares_values_with(&mesh.named[name].values),
+            None => mesh.named[name].per_instance != per_instance,
+        });
+        mesh.named.retain(|_, named| named.per_instance != per_instance);
+        mesh.named.append(&mut all);
+        Ok(())
+    }
+
+    /// Changes one where it lies, to be uploaded by the next draw.
+    pub fn edit_named<T>(&self, name: &str, change: impl FnOnce(&mut NumArray) -> T) -> Result<T, CanvasError> {
+        drop(self.named(name)?);
+        let contents = &mut *self.0.borrow_mut();
+        contents.forget_named(name);
+        Ok(change(&mut contents.mesh.named.get_mut(name).expect("it was just found").values))
+    }
+
+    /// Replaces one and uploads it now. A new one is per vertex.
+    pub fn upload_named(&self, canvas: &mut Canvas, name: &str, mut named: Named) -> Result<(), CanvasError> {
+        canvas.limits.check_numbers(named.values.values().len())?;
+        let contents = &mut *self.0.borrow_mut();
+        named.per_instance = contents.mesh.named.get(name).is_some_and(|old| old.per_instance);
+        if contents.mesh.len(Attribute::Vertices) > 0 {
+            contents.mesh.check_named(name, &named)?;
+        }
+        let scalar = contents.forget_named(name);
+        contents.mesh.named.insert(name.into(), named);
+        contents.upload_named(canvas, name, scalar)
+    }
+
+    /// Overwrites its items from `first` on, and uploads only those.
+    pub fn write_named(&self, canvas: &mut Canvas, name: &str, first: usize, part: &Named) -> Result<(), CanvasError> {
+        canvas.recorder.check_upload_room()?;
+        let (len, width) = self.named(name).map(|named| (named.items(), named.width()))?;
+        let (count, numbers) = (part.items(), part.values.values());
+        if count == 0 {
+            return Ok(());
+        } else if part.width() != width {
+            return Err(MeshError::Unlike(name.to_owned()).into());
+        } else if first + count > len {
+            return Err(CanvasError::PastTheEnd { first, count, len });
+        }
+        let Contents { mesh, named_buffers, account, .. } = &mut *self.0.borrow_mut();
+        // Only the type that was asked for last is kept up.
+        let latest = named_buffers.iter().rfind(|known| &*known.0 == name).cloned();
+        if let Some((_, scalar, buffer)) = latest {
+            let words = encoded(name, numbers, scalar)?;
+            named_buffers.retain(|known| &*known.0 != name || known.1 == scalar);
+            account.charge(&words);
+            canvas.recorder.write(&buffer, first * width, words);
+        }
+        let values = mesh.named.get_mut(name).expect("it was just found").values.values_mut();
+        values[first * width..][..numbers.len()].copy_from_slice(numbers);
         Ok(())
     }
 }

@@ -38,6 +38,8 @@ pub struct Layout {
     /// Each glyph and its origin, from the point that the text is drawn at.
     pub glyphs: Vec<(GlyphId, DVec2)>,
     pub size: DVec2,
+    /// The top left of its box.
+    pub corner: DVec2,
 }
 
 pub struct Fonts {
@@ -68,6 +70,11 @@ impl Fonts {
         let metrics = face.metrics(&[]);
         let per_unit = size / f64::from(metrics.units_per_em);
         let (mut glyphs, mut widest, mut last_baseline) = (Vec::new(), 0.0_f64, 0.0);
+        let share = match style.align {
+            Align::Left => 0.0,
+            Align::Center => 0.5,
+            Align::Right => 1.0,
+        };
         for (number, line) in (0..).zip(text.split('\n')) {
             last_baseline = f64::from(number) * LEADING * size;
             let (first, mut pen) = (glyphs.len(), DVec2::new(0.0, last_baseline));
@@ -79,11 +86,6 @@ impl Fonts {
                     pen.x += f64::from(glyph.advance) * per_unit;
                 }
             });
-            let share = match style.align {
-                Align::Left => 0.0,
-                Align::Center => 0.5,
-                Align::Right => 1.0,
-            };
             glyphs[first..].iter_mut().for_each(|(_, origin)| origin.x -= pen.x * share);
             widest = widest.max(pen.x);
         }
@@ -97,6 +99,6 @@ impl Fonts {
             Anchor::Bottom => top + height,
         };
         glyphs.iter_mut().for_each(|(_, origin)| origin.y -= anchor);
-        Layout { glyphs, size: DVec2::new(widest, height) }
+        Layout { glyphs, size: DVec2::new(widest, height), corner: DVec2::new(-widest * share, top - anchor) }
     }
 }

@@ -1,11 +1,12 @@
 //! A recorded frame: plain commands that can cross to the thread that owns the GPU.
 
+use super::staging::{Feed, Layer, Staging};
 use super::{Blend, Format, Sampling};
 use crate::digest::digest;
 use crate::geometry::Rgba;
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
-use glam::{Affine2, UVec2, Vec2};
+use glam::{Affine2, Affine3, UVec2, Vec2, Vec3};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -41,19 +42,30 @@ impl SurfaceInfo {
     }
 }
 
+/// How a shader is to see a surface. Ours take it as it is held, and users' with straight alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    AsHeld,
+    Straight,
+    StraightBottomUp,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
     pub surface: Surface,
     pub sampling: Sampling,
+    pub form: Form,
 }
 
-/// A rectangle of premultiplied RGBA bytes.
+/// A rectangle of RGBA bytes.
 #[derive(Clone, Debug)]
 pub struct PixelUpload {
     pub surface: Surface,
     pub corner: UVec2,
     pub width: u32,
     pub bytes: Vec<u8>,
+    /// Whether the surface holds straight alpha, and not premultiplied.
+    pub straight: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -100,10 +112,16 @@ pub struct Shape {
 
 impl Shape {
     pub const WHOLE_TEXTURE: u16 = 1 << 15;
+
+    /// A glyph has no stroke, so those bytes hold the part of the whole text that it covers, for a material.
+    pub fn with_share(self, corners: [Vec2; 2]) -> Self {
+        let [start, end] = corners.map(|corner| (corner * 8192.0).as_i16vec2());
+        Self { stroke: bytemuck::cast(start), stroke_width: bytemuck::cast(end), ..self }
+    }
 }
 
 /// The numbers are those in `strokes.wgsl`.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topology {
     Triangles = 0,
     TriangleStrip = 1,
@@ -124,11 +142,34 @@ impl Topology {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Placement {
     /// The transform's columns.
-    pub transform: [Vec2; 3],
+    pub transform: [Vec3; 4],
     pub tint: Rgba,
     pub stroke_width: f32,
+    /// The share of its distance by which it is brought nearer in the depth test.
+    pub lift: f32,
     /// What the stroke shader needs to find its own vertices: first, count and flags.
     pub layout: [u32; 3],
+    /// The columns of the transform from a vertex to a material's `uv`.
+    pub to_uv: [Vec2; 3],
+}
+
+impl Placement {
+    // These flags are also in `common.wgsl`.
+    const COLORED: u32 = 1 << 8;
+    const INDEXED: u32 = 1 << 9;
+    /// The z of each vertex is how far it has faded, at a polygon's rim.
+    pub const FEATHERED: u32 = 1 << 10;
+    pub const FRONT_ONLY: u32 = 1 << 11;
+    pub const BACK_ONLY: u32 = 1 << 12;
+
+    pub fn flagged(mut self, flag: u32) -> Self {
+        self.layout[2] |= flag;
+        self
+    }
+
+    pub fn mapped_by(self, to_uv: Affine2) -> Self {
+        Self { to_uv: [to_uv.matrix2.x_axis, to_uv.matrix2.y_axis, to_uv.translation], ..self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -140,20 +181,32 @@ pub struct MeshDraw {
     pub colors: Option<Buffer>,
     pub indices: Option<Buffer>,
     pub tex_coords: Option<Buffer>,
+    pub normals: Option<Buffer>,
+    /// For a raw program, which reads nothing else but the indices.
+    pub feed: Option<Arc<Feed>>,
     /// Counted in indices if there are any, else in vertices.
     pub elements: Range<u32>,
 }
 
 impl MeshDraw {
     pub fn plain(topology: Topology, vertices: Buffer, elements: Range<u32>) -> Self {
-        Self { source: None, topology, vertices, colors: None, indices: None, tex_coords: None, elements }
+        let (source, colors, indices, tex_coords, normals, feed) = Default::default();
+        Self { source, topology, vertices, colors, indices, tex_coords, normals, feed, elements }
     }
 
-    pub fn placement(&self, transform: Affine2, tint: Rgba, stroke_width: f32) -> Placement {
+    pub fn placement(&self, transform: Affine3, tint: Rgba, stroke_width: f32) -> Placement {
+        let flag = |flag: u32, array: &Option<Buffer>| if array.is_some() { flag } else { 0 };
         let flags =
-            self.topology as u32 | u32::from(self.colors.is_some()) << 8 | u32::from(self.indices.is_some()) << 9;
+            self.topology as u32 | flag(Placement::COLORED, &self.colors) | flag(Placement::INDEXED, &self.indices);
         Placement {
-            transform: [transform.matrix2.x_axis, transform.matrix2.y_axis, transform.translation],
+            transform: [
+                transform.matrix3.x_axis,
+                transform.matrix3.y_axis,
+                transform.matrix3.z_axis,
+                transform.translation,
+            ],
+            lift: 0.0,
+            to_uv: Default::default(),
             tint,
             stroke_width,
             layout: [self.elements.start, self.elements.len() as u32, flags],
@@ -168,6 +221,9 @@ pub struct Draw {
     /// `None` draws shapes.
     pub mesh: Option<MeshDraw>,
     pub texture: Option<Binding>,
+    /// `None` in plain 2D, with no shader.
+    pub staging: Option<Arc<Staging>>,
+    pub layer: Layer,
     /// Of all its shapes together.
     pub traits: Traits,
     /// A range of [`Frame::placements`] for a mesh, else of [`Frame::shapes`].
@@ -175,6 +231,16 @@ pub struct Draw {
 }
 
 impl Draw {
+    /// In 2D. The recorder fills in the items.
+    #[inline]
+    pub fn new(blend: Blend, mesh: Option<MeshDraw>, texture: Option<Binding>, staging: Option<Arc<Staging>>) -> Self {
+        Self { blend, mesh, texture, staging, layer: Layer::Flat, traits: Traits::empty(), items: 0..0 }
+    }
+
+    pub fn feed(&self) -> Option<&Feed> {
+        self.mesh.as_ref()?.feed.as_deref()
+    }
+
     #[inline]
     pub fn can_take(&self, next: &Self) -> bool {
         // Each shape says whether it reads the texture, so plain ones can go among pictures and text.
@@ -184,15 +250,27 @@ impl Draw {
         self.blend == next.blend
             && self.mesh == next.mesh
             && shares_texture
+            && self.staging == next.staging
+            && self.layer == next.layer
+            && self.feed().is_none()
             && !(self.traits ^ next.traits).contains(Traits::VEIL)
     }
 
     /// The ids of the buffers and the surface that it reads.
     pub fn resources(&self) -> impl Iterator<Item = u64> {
         let buffers = self.mesh.iter().flat_map(|mesh| {
-            [Some(&mesh.vertices), mesh.colors.as_ref(), mesh.indices.as_ref(), mesh.tex_coords.as_ref()]
+            [
+                Some(&mesh.vertices),
+                mesh.colors.as_ref(),
+                mesh.indices.as_ref(),
+                mesh.tex_coords.as_ref(),
+                mesh.normals.as_ref(),
+            ]
         });
-        buffers.flatten().map(|buffer| buffer.id).chain(self.texture.iter().map(|texture| texture.surface.id))
+        let fed = self.feed().into_iter().flat_map(|feed| &feed.streams).map(|stream| &stream.buffer);
+        let ids = buffers.flatten().chain(fed).map(|buffer| buffer.id);
+        ids.chain(self.texture.iter().map(|texture| texture.surface.id))
+            .chain(self.staging.iter().flat_map(|staging| staging.resources()))
     }
 }
 
@@ -207,6 +285,7 @@ pub struct Pass {
     /// Whether it writes straight alpha, as `replace` does in a float Fbo, and not premultiplied.
     pub straight: bool,
     pub clear: Option<Rgba>,
+    pub clears_depth: bool,
     pub draws: Vec<Draw>,
 }
 
@@ -318,10 +397,16 @@ impl Frame {
                     bytemuck::cast_slice(&self.shapes[range])
                 };
                 let reads: Vec<_> = draw.resources().map(|id| contents.get(&id).copied()).collect();
+                let manner = (
+                    draw.blend,
+                    draw.layer,
+                    draw.staging.as_ref().map(|staging| staging.manner()),
+                    draw.feed().map(|feed| feed.instances),
+                );
                 add(
                     &mut contents,
                     target,
-                    digest((draw.blend, items, reads, draw.texture.as_ref().map(|texture| texture.sampling))),
+                    digest((manner, items, reads, draw.texture.as_ref().map(|texture| texture.sampling))),
                 );
             }
         }

@@ -67,6 +67,10 @@ pub struct Account {
 }
 
 impl Account {
+    pub fn new(id: u64, kind: MeshKind, name: Arc<str>) -> Rc<Self> {
+        Rc::new(Self { id, kind, name: name.into(), counts: Cell::default() })
+    }
+
     pub fn update(&self, change: impl FnOnce(&mut Counts)) {
         let mut counts = self.counts.get();
         change(&mut counts);
@@ -96,7 +100,7 @@ fn is_alive(account: &Rc<Account>) -> bool {
 
 impl Ledger {
     pub(super) fn open(&mut self, id: u64, kind: MeshKind, name: Arc<str>) -> Rc<Account> {
-        let account = Rc::new(Account { id, kind, name: name.into(), counts: Cell::default() });
+        let account = Account::new(id, kind, name);
         self.accounts.push(account.clone());
         account
     }

@@ -12,6 +12,8 @@ pub const MAX_TEXT_BYTES: usize = 1 << 20;
 pub const MAX_FBO_BYTES: u64 = 4 << 30;
 /// Changes of Fbo in one frame, and edits to what it has already drawn.
 pub const MAX_PASSES: usize = 5_000;
+pub const MAX_LIGHTS: usize = 8;
+pub const MAX_DRAWN_VERTICES: usize = 1_000_000_000;
 /// The words in one array of a mesh: 20 million vertices.
 const MAX_WORDS: usize = 60_000_000;
 
@@ -36,10 +38,19 @@ impl Limits {
         }
     }
 
-    pub fn check_words(&self, attribute: Attribute, words: usize) -> Result<(), CanvasError> {
+    fn most_words(&self) -> usize {
         // Strokes read a copy of the array that is held in a texture.
         let in_texture = 1_u64 << (2 * self.texture_side.ilog2());
-        let most = MAX_WORDS.min(in_texture.min(self.buffer_bytes / 4).try_into().unwrap_or(usize::MAX));
+        MAX_WORDS.min(in_texture.min(self.buffer_bytes / 4).try_into().unwrap_or(usize::MAX))
+    }
+
+    /// For a named attribute or a Buffer.
+    pub fn check_numbers(&self, count: usize) -> Result<(), CanvasError> {
+        if count > self.most_words() { Err(CanvasError::TooManyNumbers(self.most_words())) } else { Ok(()) }
+    }
+
+    pub fn check_words(&self, attribute: Attribute, words: usize) -> Result<(), CanvasError> {
+        let most = self.most_words();
         if words > most {
             let most = most / attribute.words();
             return Err(CanvasError::MeshTooLarge { attribute, most });
@@ -77,6 +88,27 @@ pub enum CanvasError {
     Tangled,
     #[error("one text can be at most {MAX_TEXT_BYTES} bytes long\nDraw only the part that fits.")]
     TextTooLong,
+    #[error("an attribute or a Buffer can hold at most {0} numbers\nSplit it up.")]
+    TooManyNumbers(usize),
+    #[error(
+        "{count} items from position {first} run past the end: there are {len}\nKeep the start plus the count at or below {len}."
+    )]
+    PastTheEnd { first: usize, count: usize, len: usize },
+    #[error(
+        "one draw can hold at most {MAX_DRAWN_VERTICES} vertices, over all its instances\nDraw fewer instances, or a simpler mesh."
+    )]
+    TooManyInstances,
+    #[error(
+        "there can be at most {MAX_LIGHTS} lights\nThose that the set-up made count too. `no_lights()` removes them all."
+    )]
+    TooManyLights,
+    #[error("`view` is for flat drawing\nUse it outside `with camera`.")]
+    ViewInCamera,
+    #[error("this camera's eye is at its target\nMove one of the two.")]
+    BlindCamera,
+    /// A mismatch between a shader and what it is given.
+    #[error("{0}")]
+    Shader(String),
 }
 
 /// Refuses one more of something that a frame already has `count` of.

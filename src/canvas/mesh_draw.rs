@@ -1,11 +1,20 @@
 //! Turns a mode and a range into a draw that a GPU can do.
 
-use super::drawable::Contents;
-use super::frame::{Buffer, MeshDraw, Topology};
-use super::{Canvas, CanvasError, Drawable};
-use crate::geometry::{Attribute, Mode, topology};
+use super::contents::Contents;
+use super::frame::{Buffer, Draw, Form, MeshDraw, Placement, Topology};
+use super::paths::Bounds;
+use super::staging::Layer;
+use super::{Blend, Canvas, CanvasError, Drawable, Texture};
+use crate::geometry::{Attribute, Mode, Rgba, topology};
 use foldhash::HashMap;
+use glam::{DAffine3, DMat4};
 use std::ops::Range;
+use std::sync::Arc;
+
+type Drawn = Result<(), CanvasError>;
+
+/// A line is brought forward enough to stay out of a surface under it that is this steep.
+const STEEPEST_UNDER_STROKE: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DrawOptions {
@@ -13,14 +22,25 @@ pub struct DrawOptions {
     pub first: usize,
     /// `None` draws to the end.
     pub count: Option<usize>,
+    /// `None` goes by the instance attributes.
+    pub instances: Option<usize>,
     pub wireframe: bool,
+}
+
+/// What a mesh is drawn with, besides the style.
+pub(super) struct Paint {
+    pub transform: DAffine3,
+    pub tint: Rgba,
+    pub texture: Option<Texture>,
+    /// As in [`Placement`].
+    pub lift: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Recipe {
     mode: Mode,
     range: Range<usize>,
-    edges: bool,
+    lines: bool,
 }
 
 /// Index lists made for fans, quads and wireframes, kept until what they were made from changes.
@@ -44,39 +64,143 @@ impl DerivedIndices {
 }
 
 impl Canvas {
-    pub fn draw_mesh(&mut self, drawable: &Drawable, options: DrawOptions) -> Result<(), CanvasError> {
-        let contents = &mut *drawable.0.borrow_mut();
+    pub fn draw_mesh(&mut self, drawable: &Drawable, options: DrawOptions) -> Drawn {
+        let paint = Paint {
+            transform: self.transform.matrix,
+            tint: self.settings.style.tint,
+            texture: self.bound.clone(),
+            lift: 0.0,
+        };
+        self.paint_mesh(&mut drawable.0.borrow_mut(), options, paint)
+    }
+
+    pub(super) fn paint_mesh(&mut self, contents: &mut Contents, options: DrawOptions, paint: Paint) -> Drawn {
         contents.mesh.check()?;
         self.flush_fills()?;
+        let transform = paint.transform.as_affine3();
+        let Some(mut mesh) = self.primitives(contents, options)?.filter(|_| transform.is_finite()) else {
+            return Ok(());
+        };
+        let (style, is_filled) = (self.settings.style, mesh.topology.is_filled());
+        let staging = self.staging(paint.texture.as_ref(), paint.tint)?;
+        let effect = staging.as_ref().and_then(|staging| staging.effect.as_ref());
+        let (mut texture, mut repeats) = (None, options.instances.unwrap_or(1));
+        if let Some(effect) = effect.filter(|effect| effect.program.vertex.is_some()) {
+            let Some(mut feed) = self.feed(&effect.program, contents, options.instances, mesh.elements.len())? else {
+                return Ok(());
+            };
+            // Each point's square is an instance, so there can be no other use for those.
+            let is_plain =
+                mesh.indices.is_none() && feed.instances == 1 && !feed.streams.iter().any(|stream| stream.per_instance);
+            feed.sprites = effect.program.sizes_points && mesh.topology == Topology::Points && is_plain;
+            (mesh.feed, repeats) = (Some(Arc::new(feed)), 1);
+        } else {
+            texture = paint
+                .texture
+                .as_ref()
+                .filter(|_| is_filled)
+                .map(|texture| self.bind(texture, Form::AsHeld))
+                .transpose()?;
+            mesh.colors = contents.buffer(self, Attribute::Colors)?;
+            if is_filled && (texture.is_some() || effect.is_some()) {
+                mesh.tex_coords = contents.buffer(self, Attribute::TexCoords)?;
+            }
+            if is_filled && staging.as_ref().is_some_and(|staging| staging.lit || effect.is_some()) {
+                mesh.normals = contents.buffer(self, Attribute::Normals)?;
+            }
+        }
+        let mut placement = mesh.placement(transform, paint.tint, style.stroke_width);
+        placement.lift = paint.lift + if is_filled { 0.0 } else { self.stroke_lift() };
+        if effect.is_some() && mesh.tex_coords.is_none() {
+            let corners = contents.extent().map(|corner| corner.truncate().as_dvec2());
+            placement = placement.mapped_by(Bounds::round(corners, self.transform.down()).to_uv().as_affine2());
+        }
+        contents.account.update(|counts| counts.draws += 1);
+        let draw = Draw::new(style.blend, Some(mesh), texture, staging);
+        std::iter::repeat_n(draw, repeats).try_for_each(|draw| match self.lens {
+            None => self.recorder.mesh(placement, draw),
+            Some(lens) => {
+                self.recorder.look_through(lens.id)?;
+                self.record_in_depth(contents, &paint, lens.view, placement, draw)
+            }
+        })
+    }
+
+    fn stroke_lift(&mut self) -> f32 {
+        let Some(lens) = self.lens else { return 0.0 };
+        let reach = f64::from(self.settings.style.stroke_width + 1.0 / self.pixel_scale()) / 2.0;
+        let angle = reach * 2.0 / (lens.projection.y_axis.y * self.target_size().y);
+        (angle * STEEPEST_UNDER_STROKE).min(0.1) as f32
+    }
+
+    /// Opaque pixels go first and hide what is behind them. Translucent ones wait for all of those.
+    fn record_in_depth(
+        &mut self,
+        contents: &mut Contents,
+        paint: &Paint,
+        view: DMat4,
+        placement: Placement,
+        draw: Draw,
+    ) -> Drawn {
+        let (is_raw, has_shader) = (draw.feed().is_some(), self.shader.is_some());
+        let is_filled = draw.mesh.as_ref().is_some_and(|mesh| mesh.topology.is_filled());
+        let is_faded = paint.tint[3] != u8::MAX;
+        let may_show_through = is_faded
+            || contents.has_translucent_colors()
+            || (!is_filled && !is_raw)
+            || paint.texture.as_ref().is_some_and(|texture| is_filled && !texture.is_opaque());
+        if draw.blend == Blend::Replace || (draw.blend == Blend::Alpha && !may_show_through) {
+            let layer = if has_shader && draw.blend == Blend::Alpha { Layer::Cutout } else { Layer::Solid };
+            return self.recorder.mesh(placement, Draw { layer, ..draw });
+        }
+        let [least, most] =
+            contents.extent().map(|corner| (view * DMat4::from(paint.transform)).transform_point3(corner.as_dvec3()));
+        let (distance, radius) = (-least.midpoint(most).z, least.distance(most) / 2.0);
+        if draw.blend != Blend::Alpha {
+            return self.recorder.glass(distance, placement, Draw { layer: Layer::Glow, ..draw });
+        }
+        if !is_faded || has_shader {
+            self.recorder.mesh(placement, Draw { layer: Layer::OpaqueParts, ..draw.clone() })?;
+        }
+        let draw = Draw { layer: Layer::Glass, ..draw };
+        let is_flat = contents.extent()[0].cmpeq(contents.extent()[1]).any();
+        if is_raw || !is_filled || is_flat {
+            return self.recorder.glass(distance * f64::from(1.0 - placement.lift), placement, draw);
+        }
+        // The far side of a shell goes before whatever is inside it, and the near side after.
+        let mut sides = [Placement::BACK_ONLY, Placement::FRONT_ONLY];
+        if paint.transform.matrix3.determinant() < 0.0 {
+            sides.reverse();
+        }
+        self.recorder.glass(distance + radius, placement.flagged(sides[0]), draw.clone())?;
+        self.recorder.glass(distance - radius, placement.flagged(sides[1]), draw)
+    }
+
+    /// `None` if there is nothing to draw.
+    fn primitives(&mut self, contents: &mut Contents, options: DrawOptions) -> Result<Option<MeshDraw>, CanvasError> {
         let (mode, first) = (options.mode.unwrap_or(contents.mesh.mode), options.first);
         let len = contents.mesh.len(contents.mesh.elements());
         let count = options.count.unwrap_or(len.saturating_sub(first));
         contents.mesh.check_range(contents.mesh.elements(), first, count)?;
         let count = mode.usable(count);
-
-        let transform = self.transform.matrix.as_affine2();
-        let Some(vertices) = contents.buffer(self, Attribute::Vertices)? else {
-            return Ok(());
-        };
-        if count == 0 || !transform.is_finite() {
-            return Ok(());
-        }
+        let Some(vertices) = contents.buffer(self, Attribute::Vertices)?.filter(|_| count > 0) else { return Ok(None) };
         let (topology, indices, elements) = match mode {
-            _ if options.wireframe && mode.is_filled() => {
-                let Some(edges) = self.derive(contents, Recipe { mode, range: first..first + count, edges: true })?
+            // Only our own shader can close a loop.
+            _ if (options.wireframe && mode.is_filled()) || (mode == Mode::LineLoop && self.has_raw_program()) => {
+                let Some(lines) = self.derive(contents, Recipe { mode, range: first..first + count, lines: true })?
                 else {
-                    return Ok(());
+                    return Ok(None);
                 };
-                let all = 0..edges.bytes as usize / 4;
-                (Topology::Lines, Some(edges), all)
+                let all = 0..lines.bytes as usize / 4;
+                (Topology::Lines, Some(lines), all)
             }
             // These two are derived to the end, so that drawing more or less of them sends nothing.
             Mode::TriangleFan => {
-                let fan = self.derive(contents, Recipe { mode, range: first..len, edges: false })?;
+                let fan = self.derive(contents, Recipe { mode, range: first..len, lines: false })?;
                 (Topology::Triangles, fan, 0..(count - 2) * 3)
             }
             Mode::Quads => {
-                let quads = self.derive(contents, Recipe { mode, range: first % 4..len, edges: false })?;
+                let quads = self.derive(contents, Recipe { mode, range: first % 4..len, lines: false })?;
                 (Topology::Triangles, quads, first / 4 * 6..(first + count) / 4 * 6)
             }
             _ => {
@@ -91,19 +215,8 @@ impl Canvas {
                 (topology, contents.buffer(self, Attribute::Indices)?, first..first + count)
             }
         };
-        let texture =
-            self.bound.clone().filter(|_| topology.is_filled()).map(|texture| self.bind(&texture)).transpose()?;
-        let draw = MeshDraw {
-            source: Some(contents.account.id),
-            colors: contents.buffer(self, Attribute::Colors)?,
-            indices,
-            tex_coords: if texture.is_some() { contents.buffer(self, Attribute::TexCoords)? } else { None },
-            ..MeshDraw::plain(topology, vertices, elements.start as u32..elements.end as u32)
-        };
-        let style = self.settings.style;
-        let placement = draw.placement(transform, style.tint, style.stroke_width);
-        contents.account.update(|counts| counts.draws += 1);
-        self.recorder.mesh(draw, placement, style.blend, texture)
+        let plain = MeshDraw::plain(topology, vertices, elements.start as u32..elements.end as u32);
+        Ok(Some(MeshDraw { source: Some(contents.account.id), indices, ..plain }))
     }
 
     fn derive(&mut self, contents: &mut Contents, recipe: Recipe) -> Result<Option<Buffer>, CanvasError> {
@@ -114,12 +227,16 @@ impl Canvas {
         if derived.buffers.len() >= DerivedIndices::MOST {
             *derived = DerivedIndices::default();
         }
-        let make = if recipe.edges { topology::edges } else { topology::triangles };
+        let make = match (recipe.lines, recipe.mode.is_filled()) {
+            (false, _) => topology::triangles,
+            (true, true) => topology::edges,
+            (true, false) => topology::segments,
+        };
         let indices = make(mesh, recipe.mode, recipe.range.clone());
         self.limits.check_words(Attribute::Indices, indices.len())?;
         self.recorder.check_upload_room()?;
         let buffer = (!indices.is_empty()).then(|| self.recorder.upload(indices));
-        derived.welded |= recipe.edges && mesh.elements() == Attribute::Vertices;
+        derived.welded |= recipe.lines && mesh.elements() == Attribute::Vertices;
         derived.buffers.insert(recipe, buffer.clone());
         Ok(buffer)
     }

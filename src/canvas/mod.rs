@@ -1,28 +1,44 @@
 //! Style, transforms and batching: checks each drawing call and records a [`Frame`].
 
+mod camera;
+mod contents;
+mod data_buffer;
 mod drawable;
+mod effect;
+mod figures;
 mod fonts;
 pub mod frame;
 mod ledger;
+mod lighting;
 mod limits;
 mod mesh_draw;
 mod paths;
+mod raw_draw;
 mod recorder;
+mod shader;
 mod shapes;
+pub mod staging;
 mod style;
 mod targets;
 mod text;
 mod texture;
+mod transform;
 
+pub use camera::{Camera, Orbit, OuterCamera};
+pub use data_buffer::{DataBuffer, SavedBuffer, WeakBuffer};
 pub use drawable::{Drawable, SavedDrawable, WeakDrawable};
+pub use effect::Moment;
 pub use fonts::{Font, FontId};
 pub use frame::Frame;
 pub use ledger::{Ledger, MeshKind, MeshRow, Traffic};
+pub use lighting::{Finish, Light, Lights, Spot};
 pub use limits::{CanvasError, Limits};
 pub use mesh_draw::DrawOptions;
+pub use shader::{SavedShader, Setting, Shader, WeakShader};
 pub use style::{Align, Anchor, Blend, Filter, Format, Sampling, Settings, Style, Wrap};
-pub use targets::{Readback, Transform};
+pub use targets::{OuterTarget, Readback};
 pub use texture::{SavedTexture, Texture, WeakTexture};
+pub use transform::Transform;
 
 use crate::geometry::{Attribute, Mesh};
 use frame::View;
@@ -49,6 +65,11 @@ pub struct Canvas {
     pub transform: Transform,
     /// What filled meshes show.
     pub bound: Option<Texture>,
+    pub shader: Option<Shader>,
+    pub moment: Moment,
+    pub orbit: Orbit,
+    /// Attributes that were drawn and not read, each with the id of its program.
+    pub unread: Vec<(u64, std::rc::Rc<str>)>,
     pub viewport: Option<Viewport>,
     /// Whether anything since `begin` has depended on the viewport.
     pub used_viewport: bool,
@@ -60,6 +81,11 @@ pub struct Canvas {
     recorder: Recorder,
     readback: Box<dyn Readback>,
     fills: paths::Fills,
+    lens: Option<camera::Lens>,
+    kept: effect::Kept,
+    figures: figures::Figures,
+    /// While a text is drawn, the box that a material's `uv` runs across.
+    text_box: Option<paths::Bounds>,
     scaler: swash::scale::ScaleContext,
     atlas: Option<text::Atlas>,
     /// With their bytes in all, as last counted.
@@ -72,6 +98,14 @@ impl Canvas {
             settings: Settings::default(),
             transform: Transform::default(),
             bound: None,
+            shader: None,
+            moment: Moment::default(),
+            orbit: Orbit::default(),
+            unread: Vec::new(),
+            lens: None,
+            kept: Default::default(),
+            figures: Default::default(),
+            text_box: None,
             viewport: None,
             used_viewport: false,
             ledger: Ledger::default(),
@@ -89,25 +123,29 @@ impl Canvas {
 
     pub fn begin(&mut self, settings: Settings) {
         (self.settings, self.transform, self.used_viewport) = (settings, Transform::default(), false);
+        (self.shader, self.lens, self.text_box) = (None, None, None);
+        self.kept.scene_changed();
     }
 
     pub fn finish(&mut self) -> Frame {
         // This can only fail in a frame that is at a limit, and has no line left to blame.
         self.flush_fills().ok();
         self.bound = None;
+        self.figures.restart_layers();
         self.recorder.finish(self.view())
     }
 
     /// Stops relying on anything recorded so far, since some of it will not be played.
     pub fn forget_recordings(&mut self) {
-        self.atlas = None;
+        (self.atlas, self.kept, self.figures) = Default::default();
         self.recorder.forget_reads();
     }
 
     pub fn check_fits(&self, mesh: &Mesh) -> Result<(), CanvasError> {
         Attribute::VARIANTS
             .iter()
-            .try_for_each(|attribute| self.limits.check_words(*attribute, mesh.words(*attribute).len()))
+            .try_for_each(|attribute| self.limits.check_words(*attribute, mesh.words(*attribute).len()))?;
+        mesh.named.values().try_for_each(|named| self.limits.check_numbers(named.values.values().len()))
     }
 
     /// For a script, which from then on may depend on it.
@@ -122,6 +160,7 @@ impl Canvas {
             return Err(CanvasError::Size { width: size.x, height: size.y, most });
         }
         self.settings.fixed_size = Some(size);
+        self.kept.scene_changed();
         Ok(())
     }
 

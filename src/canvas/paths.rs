@@ -1,49 +1,73 @@
 //! Polygons, polylines, arcs and curves.
 
-use super::frame::{MeshDraw, Topology};
+use super::frame::{Draw, MeshDraw, Placement, Topology};
+use super::staging::Staging;
 use super::{Blend, Canvas, CanvasError};
-use crate::geometry::{Attribute, Rgba, outline};
-use glam::{Affine2, DVec2, Vec2};
+use crate::geometry::{Attribute, Mode, Rgba, outline, vector_words};
+use glam::{Affine2, Affine3, DAffine2, DVec2, DVec3, Vec2, dvec2};
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 type Drawn = Result<(), CanvasError>;
 
 /// Far outside any canvas, and near enough for floats to stay exact to a fraction of a pixel.
 const FARTHEST: f64 = 1e6;
+/// Under a camera or a raw program its size on screen is not known, so a curve is made for this one.
+const FIGURE_PIXELS: f64 = 300.0;
 
-fn vertex_words(point: &Vec2) -> [u32; 3] {
-    [point.x.to_bits(), point.y.to_bits(), 0]
+/// The box that a material's `uv` runs across, from its top left corner.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub corner: DVec2,
+    pub size: DVec2,
+}
+
+impl Bounds {
+    /// `down` is the sign of y that points down.
+    pub fn round(points: impl IntoIterator<Item = DVec2>, down: f64) -> Self {
+        let widen = |[least, most]: [DVec2; 2], point| [least.min(point), most.max(point)];
+        let [least, most] = points.into_iter().filter(|point| point.is_finite()).fold([DVec2::MAX, DVec2::MIN], widen);
+        Self {
+            corner: dvec2(least.x, if down > 0.0 { least.y } else { most.y }),
+            size: (most - least) * dvec2(1.0, down),
+        }
+    }
+
+    pub fn to_uv(self) -> DAffine2 {
+        let scale = self.size.map(|side| if side.is_normal() { side.recip() } else { 0.0 });
+        DAffine2::from_scale(scale) * DAffine2::from_translation(-self.corner)
+    }
+}
+
+fn flat(points: impl Iterator<Item = DVec2>) -> Vec<DVec3> {
+    points.map(|point| point.extend(0.0)).collect()
 }
 
 impl Canvas {
-    /// `holes` are cut out of `rim`, whichever way round they run.
-    pub fn polygon(&mut self, rim: &[DVec2], holes: &[Vec<DVec2>]) -> Drawn {
-        let mut contours = vec![self.placed(rim.iter().copied())];
-        let way = outline::winding(&contours[0]);
-        for hole in holes {
-            let mut hole = self.placed(hole.iter().copied());
-            if outline::winding(&hole) * way > 0.0 {
-                hole.reverse();
-            }
-            contours.push(hole);
-        }
+    /// The contours after the first are cut out of it, whichever way round they run.
+    pub fn polygon(&mut self, mut contours: Vec<Vec<DVec3>>) -> Drawn {
+        let Some((rim, holes)) = contours.split_first_mut() else { return Ok(()) };
+        holes
+            .iter_mut()
+            .filter(|hole| outline::normal(hole).dot(outline::normal(rim)) > 0.0)
+            .for_each(|hole| hole.reverse());
         self.closed_shape(&contours)
     }
 
-    pub(super) fn closed_shape(&mut self, contours: &[Vec<Vec2>]) -> Drawn {
-        let style = self.settings.style;
-        self.fill_contours(contours, style.fill)?;
-        contours.iter().try_for_each(|contour| self.stroke_path(contour, Topology::LineLoop, style.stroke))
+    pub(super) fn closed_shape(&mut self, contours: &[Vec<DVec3>]) -> Drawn {
+        let (style, contours): (_, Vec<_>) = (self.settings.style, contours.iter().map(Vec::as_slice).collect());
+        self.fill_contours(&contours, style.fill)?;
+        contours.iter().try_for_each(|contour| self.stroke_path(contour, Mode::LineLoop, style.stroke))
     }
 
-    pub fn polyline(&mut self, points: impl Iterator<Item = DVec2>) -> Drawn {
+    pub fn polyline(&mut self, points: &[DVec3]) -> Drawn {
         let style = self.settings.style;
-        self.stroke_path(&self.placed(points), Topology::LineStrip, style.stroke.or(style.fill))
+        self.stroke_path(points, Mode::LineStrip, style.stroke.or(style.fill))
     }
 
     pub fn bezier(&mut self, points: [DVec2; 4]) -> Drawn {
-        let scale = self.magnification();
-        self.polyline(outline::bezier(points, scale))
+        let scale = self.curve_scale(Bounds::round(points, 1.0).size);
+        self.polyline(&flat(outline::bezier(points, scale)))
     }
 
     /// The fill is a wedge from the centre, and the stroke runs along the curve alone.
@@ -52,36 +76,60 @@ impl Canvas {
         if sweep == TAU {
             return self.ellipse(center, radii);
         }
-        let (style, scale) = (self.settings.style, self.magnification());
-        let wedge = [self.placed(outline::arc(center, radii, start, sweep, scale).chain([center]))];
-        self.fill_contours(&wedge, style.fill)?;
-        self.stroke_path(&wedge[0][..wedge[0].len().saturating_sub(1)], Topology::LineStrip, style.stroke)
+        let (style, scale) = (self.settings.style, self.curve_scale(radii));
+        let wedge = flat(outline::arc(center, radii, start, sweep, scale).chain([center]));
+        self.fill_contours(&[&wedge], style.fill)?;
+        self.stroke_path(&wedge[..wedge.len() - 1], Mode::LineStrip, style.stroke)
+    }
+
+    /// Pixels per unit, for a curve of about this size.
+    fn curve_scale(&mut self, size: DVec2) -> f64 {
+        if self.draws_figures() { FIGURE_PIXELS / size.abs().max_element() } else { self.magnification() }
     }
 
     /// Transformed, without the points that are not numbers.
-    pub(super) fn placed(&self, points: impl Iterator<Item = DVec2>) -> Vec<Vec2> {
-        let placed =
-            points.map(|point| self.transform.matrix.transform_point2(point)).filter(|point| point.is_finite());
+    fn placed(&self, points: &[DVec3]) -> Vec<Vec2> {
+        let placed = points.iter().map(|point| self.transform.project(*point)).filter(|point| point.is_finite());
         placed.map(|point| point.clamp(DVec2::splat(-FARTHEST), DVec2::splat(FARTHEST)).as_vec2()).collect()
     }
 
-    fn fill_contours(&mut self, contours: &[Vec<Vec2>], color: Option<Rgba>) -> Drawn {
+    /// Those of the whole text, if the contours are part of one.
+    pub(super) fn bounds_for(&self, contours: &[&[DVec3]]) -> Bounds {
+        let points = contours.iter().copied().flatten().map(|point| point.truncate());
+        self.text_box.unwrap_or_else(|| Bounds::round(points, self.transform.down()))
+    }
+
+    /// From a transformed point to a material's `uv`.
+    pub(super) fn canvas_to_uv(&self, contours: &[&[DVec3]]) -> Affine2 {
+        let to_uv = || (self.bounds_for(contours).to_uv() * self.transform.flat().inverse()).as_affine2();
+        self.shader.as_ref().map(|_| to_uv()).filter(Affine2::is_finite).unwrap_or(Affine2::ZERO)
+    }
+
+    fn fill_contours(&mut self, contours: &[&[DVec3]], color: Option<Rgba>) -> Drawn {
         let Some(color) = color else { return Ok(()) };
-        let blend = self.blend_for(color[3] == u8::MAX);
+        if self.draws_figures() {
+            return self.filled_figure(contours, color);
+        }
+        let (blend, staging, to_uv) =
+            (self.blend_for(color[3] == u8::MAX), self.staging(None, color)?, self.canvas_to_uv(contours));
         let pixel = if blend == Blend::Replace { 0.0 } else { 1.0 / self.pixel_scale() };
-        let filling = outline::fill(contours, pixel).ok_or(CanvasError::Tangled)?;
-        if self.fills.blend != blend || self.fills.vertices.len() > 3 << 20 {
+        let placed: Vec<_> = contours.iter().map(|contour| self.placed(contour)).collect();
+        let filling = outline::fill(&placed, pixel).ok_or(CanvasError::Tangled)?;
+        if self.fills.blend != blend || self.fills.staging != staging || self.fills.vertices.len() > 3 << 20 {
             self.flush_fills()?;
         }
         let fills = &mut self.fills;
         let first = fills.colors.len() as u32;
-        fills.blend = blend;
-        fills.vertices.extend(filling.points.iter().flat_map(vertex_words));
-        let [r, g, b, _] = color;
-        fills.colors.extend(
-            (0..filling.points.len())
-                .map(|index| u32::from_ne_bytes(if index < filling.solid { color } else { [r, g, b, 0] })),
-        );
+        if staging.is_some() {
+            fills.tex_coords.extend(
+                filling.points.iter().flat_map(|point| to_uv.transform_point2(*point).to_array().map(f32::to_bits)),
+            );
+        }
+        (fills.blend, fills.staging) = (blend, staging);
+        let faded =
+            filling.points.iter().enumerate().map(|(index, point)| point.extend(f32::from(index >= filling.solid)));
+        fills.vertices.extend(faded.flat_map(vector_words));
+        fills.colors.extend(std::iter::repeat_n(u32::from_ne_bytes(color), filling.points.len()));
         fills.indices.extend(filling.triangles.as_flattened().iter().map(|index| first + index));
         Ok(())
     }
@@ -89,33 +137,45 @@ impl Canvas {
     /// Records the polygons gathered so far. Anything else that is drawn must call this first.
     #[inline]
     pub(super) fn flush_fills(&mut self) -> Drawn {
-        if self.fills.indices.is_empty() { Ok(()) } else { self.record_fills() }
+        if self.fills.colors.is_empty() { Ok(()) } else { self.record_fills() }
     }
 
     fn record_fills(&mut self) -> Drawn {
-        let Fills { vertices, colors, indices, blend } = std::mem::take(&mut self.fills);
+        let Fills { vertices, colors, tex_coords, indices, blend, staging } = std::mem::take(&mut self.fills);
         self.recorder.check_upload_room()?;
         let elements = 0..indices.len() as u32;
-        let [vertices, colors, indices] = [vertices, colors, indices].map(|words| self.recorder.upload(words));
-        let draw = MeshDraw {
-            colors: Some(colors),
-            indices: Some(indices),
-            ..MeshDraw::plain(Topology::Triangles, vertices, elements)
+        let [Some(vertices), colors, tex_coords, indices @ Some(_)] = [vertices, colors, tex_coords, indices]
+            .map(|words| (!words.is_empty()).then(|| self.recorder.upload(words)))
+        else {
+            return Ok(());
         };
-        let placement = draw.placement(Affine2::IDENTITY, [u8::MAX; 4], 0.0);
-        self.recorder.mesh(draw, placement, blend, None)
+        let mesh = MeshDraw { colors, tex_coords, indices, ..MeshDraw::plain(Topology::Triangles, vertices, elements) };
+        let mut placement = mesh.placement(Affine3::IDENTITY, [u8::MAX; 4], 0.0).flagged(Placement::FEATHERED);
+        placement.transform[2].z = 0.0;
+        self.recorder.mesh(placement, Draw::new(blend, Some(mesh), None, staging))
     }
 
-    fn stroke_path(&mut self, points: &[Vec2], topology: Topology, color: Option<Rgba>) -> Drawn {
-        let Some(color) = color.filter(|_| points.len() > 1) else { return Ok(()) };
+    fn stroke_path(&mut self, path: &[DVec3], mode: Mode, color: Option<Rgba>) -> Drawn {
+        let Some(color) = color else { return Ok(()) };
+        if self.draws_figures() {
+            return self.path_figure(path, mode, color);
+        }
+        let points = self.placed(path);
+        if points.len() < 2 {
+            return Ok(());
+        }
         self.flush_fills()?;
         self.recorder.check_upload_room()?;
         self.limits.check_words(Attribute::Vertices, points.len() * 3)?;
-        let vertices = self.recorder.upload(points.iter().flat_map(vertex_words).collect());
-        let topology = if points.len() > 2 { topology } else { Topology::LineStrip };
-        let draw = MeshDraw::plain(topology, vertices, 0..points.len() as u32);
-        let placement = draw.placement(Affine2::IDENTITY, color, self.settings.style.stroke_width);
-        self.recorder.mesh(draw, placement, self.blend_for(color[3] == u8::MAX), None)
+        let vertices = self.recorder.upload(points.iter().flat_map(|point| vector_words(point.extend(0.0))).collect());
+        let topology =
+            if mode == Mode::LineLoop && points.len() > 2 { Topology::LineLoop } else { Topology::LineStrip };
+        let mesh = MeshDraw::plain(topology, vertices, 0..points.len() as u32);
+        let placement = mesh
+            .placement(Affine3::IDENTITY, color, self.settings.style.stroke_width)
+            .mapped_by(self.canvas_to_uv(&[path]));
+        let draw = Draw::new(self.blend_for(color[3] == u8::MAX), Some(mesh), None, self.staging(None, color)?);
+        self.recorder.mesh(placement, draw)
     }
 }
 
@@ -124,6 +184,9 @@ impl Canvas {
 pub(super) struct Fills {
     vertices: Vec<u32>,
     colors: Vec<u32>,
+    /// Only for a material.
+    tex_coords: Vec<u32>,
     indices: Vec<u32>,
     blend: Blend,
+    staging: Option<Arc<Staging>>,
 }

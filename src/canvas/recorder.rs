@@ -1,13 +1,13 @@
 //! Appends commands to a frame, joining neighbours into batches.
 
 use super::frame::{
-    Binding, Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, PixelUpload, Placement, Probe, Shape, Surface,
-    SurfaceInfo, Traits, Upload, View,
+    Buffer, BufferInfo, Draw, Frame, Pass, PixelUpload, Placement, Probe, Shape, Surface, SurfaceInfo, Upload, View,
 };
 use super::limits::{CanvasError, MAX_COMMANDS, MAX_ITEMS, MAX_PASSES, check_room};
+use super::staging::Layer;
 use super::{Blend, Format};
 use crate::geometry::Rgba;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::UVec2;
 use std::mem::{replace, take};
 use std::sync::Arc;
@@ -20,6 +20,10 @@ pub struct Recorder {
     drawn: HashSet<u64>,
     shapes: Vec<Shape>,
     placements: Vec<Placement>,
+    /// Translucent 3D draws and their distances, held back until the opaque ones are in.
+    glass: Vec<(f64, Draw, Placement)>,
+    /// By target, the camera whose depths it holds in this frame.
+    cameras: HashMap<u64, u64>,
     draw_calls: usize,
     uploads: usize,
     last_id: u64,
@@ -39,12 +43,17 @@ impl Recorder {
         self.open.target.as_ref()
     }
 
+    fn target_id(&self) -> u64 {
+        self.target().map_or(Frame::CANVAS, |fbo| fbo.id)
+    }
+
     pub fn targets_floats(&self) -> bool {
         self.target().is_some_and(|fbo| fbo.format != Format::Rgba8)
     }
 
     /// Returns the target before.
     pub fn retarget(&mut self, target: Option<Surface>) -> Option<Surface> {
+        self.settle_glass();
         if self.open.paints() {
             self.close_pass();
         }
@@ -58,32 +67,74 @@ impl Recorder {
 
     pub fn clear(&mut self, color: Rgba) {
         self.open.draws.clear();
+        self.glass.clear();
+        self.forget_depths();
         self.drawn.clear();
         (self.open.clear, self.open.straight) = (Some(color), self.targets_floats());
         self.fbo_changes += u64::from(self.target().is_some());
     }
 
+    /// Makes the next 3D draw start from an empty depth buffer.
+    pub fn forget_depths(&mut self) {
+        self.cameras.remove(&self.target_id());
+    }
+
+    /// Before a 3D draw. `camera` is a digest: depths from another camera mean nothing to this one.
+    pub fn look_through(&mut self, camera: u64) -> Result<(), CanvasError> {
+        if self.cameras.insert(self.target_id(), camera) != Some(camera) {
+            self.settle_glass();
+            if self.open.draws.iter().any(|draw| draw.layer != Layer::Flat) {
+                self.check_upload_room()?;
+                self.close_pass();
+            }
+            self.open.clears_depth = true;
+        }
+        Ok(())
+    }
+
     #[inline]
-    pub fn shape(&mut self, shape: Shape, blend: Blend, texture: Option<Binding>) -> Result<(), CanvasError> {
+    pub fn shape(&mut self, shape: Shape, draw: Draw) -> Result<(), CanvasError> {
         check_room(self.shapes.len(), MAX_ITEMS, "shapes")?;
+        self.settle_glass();
         let item = self.shapes.len() as u32;
-        self.batch(Draw { blend, mesh: None, texture, traits: shape.traits, items: item..item + 1 })?;
+        self.batch(Draw { traits: shape.traits, items: item..item + 1, ..draw })?;
         self.shapes.push(shape);
         Ok(())
     }
 
-    pub fn mesh(
-        &mut self,
-        mesh: MeshDraw,
-        placement: Placement,
-        blend: Blend,
-        texture: Option<Binding>,
-    ) -> Result<(), CanvasError> {
+    pub fn mesh(&mut self, placement: Placement, draw: Draw) -> Result<(), CanvasError> {
         check_room(self.placements.len(), MAX_ITEMS, "mesh draws")?;
+        if draw.layer == Layer::Flat {
+            self.settle_glass();
+        }
         let item = self.placements.len() as u32;
-        self.batch(Draw { blend, mesh: Some(mesh), texture, traits: Traits::empty(), items: item..item + 1 })?;
+        self.batch(Draw { items: item..item + 1, ..draw })?;
         self.placements.push(placement);
         Ok(())
+    }
+
+    /// Holds a draw back until something flat is drawn, or the pass ends. Then the farthest goes first.
+    pub fn glass(&mut self, distance: f64, placement: Placement, draw: Draw) -> Result<(), CanvasError> {
+        check_room(self.draw_calls + self.glass.len(), MAX_COMMANDS, "draw calls and translucent 3D draws")?;
+        check_room(self.placements.len() + self.glass.len(), MAX_ITEMS, "mesh draws")?;
+        self.fbo_changes += u64::from(self.target().is_some());
+        self.drawn.extend(draw.resources());
+        self.glass.push((distance, draw, placement));
+        Ok(())
+    }
+
+    #[inline]
+    fn settle_glass(&mut self) {
+        if !self.glass.is_empty() {
+            self.record_glass();
+        }
+    }
+
+    fn record_glass(&mut self) {
+        let mut glass = take(&mut self.glass);
+        glass.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // This can only fail in a frame that is at a limit, and has no line left to blame.
+        glass.into_iter().try_for_each(|(_, draw, placement)| self.mesh(placement, draw)).ok();
     }
 
     #[inline]
@@ -109,7 +160,8 @@ impl Recorder {
         let straight = draw.blend == Blend::Replace && self.targets_floats();
         if straight != self.open.straight && !self.open.draws.is_empty() {
             self.check_upload_room()?;
-            self.close_pass();
+            // The glass stays held: settling it now would take the place of this draw's item.
+            self.start_pass();
         }
         self.open.straight = straight;
         self.drawn.extend(draw.resources());
@@ -161,9 +213,15 @@ impl Recorder {
     }
 
     fn close_pass(&mut self) {
+        self.settle_glass();
+        self.start_pass();
+    }
+
+    fn start_pass(&mut self) {
         let next = Pass { target: self.open.target.clone(), ..Pass::default() };
         self.closed.push(replace(&mut self.open, next));
         self.drawn.clear();
+        self.drawn.extend(self.glass.iter().flat_map(|(_, draw, _)| draw.resources()));
     }
 
     /// A copy of what bears on the Fbos and no probe has taken yet. `unplayed` come before this frame.
@@ -189,6 +247,7 @@ impl Recorder {
     pub fn finish(&mut self, view: View) -> Frame {
         self.close_pass();
         (self.draw_calls, self.uploads, self.probed, self.open.target) = (0, 0, None, None);
+        self.cameras.clear();
         Frame {
             view,
             passes: take(&mut self.closed),

@@ -1,10 +1,13 @@
 //! Backgrounds, simple shapes and pictures: all that is drawn as one quad.
 
-use super::frame::{Binding, Shape, Traits};
-use super::{Blend, Canvas, CanvasError, Texture};
+use super::figures::Unit;
+use super::frame::{Binding, Draw, Form, Shape, Traits};
+use super::staging::Staging;
+use super::{Blend, Canvas, CanvasError, Style, Texture};
 use crate::geometry::Rgba;
 use bytemuck::Zeroable;
-use glam::DVec2;
+use glam::{DVec2, DVec3};
+use std::sync::Arc;
 
 type Drawn = Result<(), CanvasError>;
 
@@ -19,69 +22,82 @@ impl Canvas {
             self.clear(color);
             return Ok(());
         }
+        self.recorder.forget_depths();
         self.record(
             Shape { fill: color, traits: Traits::VEIL, ..Shape::zeroed() },
             [DVec2::ZERO; 3],
             Blend::Alpha,
             None,
+            None,
         )
     }
 
     pub fn ellipse(&mut self, center: DVec2, radii: DVec2) -> Drawn {
+        if self.draws_figures() {
+            return self.centered_figure(Unit::Disc, center, radii, None);
+        }
         let (style, points) = (self.settings.style, self.centered(center, radii));
         let is_round = points[1].perp() == points[2] || points[1].perp() == -points[2];
         self.shape(if is_round { Traits::CIRCLE } else { Traits::ELLIPSE }, points, style.fill, style.stroke)
     }
 
     pub fn rect(&mut self, corner: DVec2, size: DVec2) -> Drawn {
+        if self.draws_figures() {
+            return self.centered_figure(Unit::Square, corner + size / 2.0, size / 2.0, None);
+        }
         let style = self.settings.style;
         self.shape(Traits::RECT, self.centered(corner + size / 2.0, size / 2.0), style.fill, style.stroke)
     }
 
     pub fn triangle(&mut self, corners: [DVec2; 3]) -> Drawn {
+        if self.draws_figures() {
+            return self.closed_shape(&[corners.map(|corner| corner.extend(0.0)).into()]);
+        }
         let style = self.settings.style;
-        let corners = corners.map(|corner| self.transform.matrix.transform_point2(corner));
+        let corners = corners.map(|corner| self.transform.flat().transform_point2(corner));
         self.shape(Traits::TRIANGLE, corners, style.fill, style.stroke)
     }
 
-    pub fn line(&mut self, from: DVec2, to: DVec2) -> Drawn {
+    pub fn line(&mut self, from: DVec3, to: DVec3) -> Drawn {
+        if self.draws_figures() {
+            return self.line_figure(from, to);
+        }
         let style = self.settings.style;
-        let [from, to] = [from, to].map(|end| self.transform.matrix.transform_point2(end));
+        let [from, to] = [from, to].map(|end| self.transform.project(end));
         let along = (to - from) / 2.0;
         let across = along.normalize_or_zero().perp() * f64::from(style.stroke_width) / 2.0;
         self.shape(Traits::RECT, [from + along, along, across], style.stroke.or(style.fill), None)
     }
 
     pub fn picture(&mut self, texture: &Texture, corner: DVec2, size: DVec2) -> Drawn {
+        if self.draws_figures() {
+            return self.centered_figure(Unit::Square, corner + size / 2.0, size / 2.0, Some(texture));
+        }
         let points = self.centered(corner + size / 2.0, size / 2.0 * DVec2::new(1.0, self.transform.down()));
-        // Before the texture's uploads, which may close the pass.
-        self.flush_fills()?;
-        let (texture, whole) = (self.bind(texture)?, Shape::WHOLE_TEXTURE);
-        self.textured_rect(points, self.settings.style.tint, [0, 0, whole, whole], texture, Traits::empty())
-    }
-
-    pub(super) fn textured_rect(
-        &mut self,
-        points: [DVec2; 3],
-        tint: Rgba,
-        region: [u16; 4],
-        texture: Binding,
-        extra: Traits,
-    ) -> Drawn {
-        let shape = Shape { fill: tint, region, traits: Traits::RECT | Traits::TEXTURED | extra, ..Shape::zeroed() };
-        let blend = self.blend_for(extra == Traits::GLYPH && tint[3] == u8::MAX);
-        self.record(shape, points, blend, Some(texture))
+        let (Style { tint, blend, .. }, whole) = (self.settings.style, Shape::WHOLE_TEXTURE);
+        let (staging, binding) = (self.staging(Some(texture), tint)?, self.bind(texture, Form::AsHeld)?);
+        let shape = Shape {
+            fill: tint,
+            region: [0, 0, whole, whole],
+            traits: Traits::RECT | Traits::TEXTURED,
+            ..Shape::zeroed()
+        };
+        self.record(shape, points, blend, Some(binding), staging)
     }
 
     /// Replacing with opaque colours is painting with them, and painting has smooth edges.
     pub(super) fn blend_for(&self, opaque: bool) -> Blend {
         let blend = self.settings.style.blend;
-        if blend == Blend::Replace && opaque && !self.recorder.targets_floats() { Blend::Alpha } else { blend }
+        if blend == Blend::Replace && opaque && self.shader.is_none() && !self.recorder.targets_floats() {
+            Blend::Alpha
+        } else {
+            blend
+        }
     }
 
     /// The centre and the two half axes, transformed.
     fn centered(&self, center: DVec2, half: DVec2) -> [DVec2; 3] {
-        let matrix = self.transform.matrix;
+        let matrix = self.transform.flat();
         [matrix.transform_point2(center), matrix.matrix2.x_axis * half.x, matrix.matrix2.y_axis * half.y]
     }
 
@@ -98,16 +114,30 @@ impl Canvas {
             traits,
             ..Shape::zeroed()
         };
-        self.record(shape, points, self.blend_for(fill.iter().chain(&stroke).all(|color| color[3] == u8::MAX)), None)
+        let staging = self.staging(None, fill.or(stroke).unwrap_or_default())?;
+        self.record(
+            shape,
+            points,
+            self.blend_for(fill.iter().chain(&stroke).all(|color| color[3] == u8::MAX)),
+            None,
+            staging,
+        )
     }
 
     #[inline]
-    fn record(&mut self, shape: Shape, points: [DVec2; 3], blend: Blend, texture: Option<Binding>) -> Drawn {
+    pub(super) fn record(
+        &mut self,
+        shape: Shape,
+        points: [DVec2; 3],
+        blend: Blend,
+        texture: Option<Binding>,
+        staging: Option<Arc<Staging>>,
+    ) -> Drawn {
         let points = points.map(|point| point.as_vec2());
         if !points.iter().all(|point| point.is_finite()) {
             return Ok(());
         }
         self.flush_fills()?;
-        self.recorder.shape(Shape { points, ..shape }, blend, texture)
+        self.recorder.shape(Shape { points, ..shape }, Draw::new(blend, None, texture, staging))
     }
 }

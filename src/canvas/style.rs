@@ -1,4 +1,4 @@
-use super::FontId;
+use super::{Finish, FontId, Lights};
 use crate::geometry::Rgba;
 
 /// Declares enums that scripts choose from by name. The first variant is the default.
@@ -41,6 +41,7 @@ pub struct Style {
     pub text_size: f32,
     pub align: Align,
     pub anchor: Anchor,
+    pub finish: Finish,
 }
 
 impl Default for Style {
@@ -55,6 +56,7 @@ impl Default for Style {
             text_size: 16.0,
             align: Align::Left,
             anchor: Anchor::Baseline,
+            finish: Finish::default(),
         }
     }
 }
@@ -63,6 +65,7 @@ impl Default for Style {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Settings {
     pub style: Style,
+    pub(super) lights: Lights,
     /// `None` follows the window.
     pub fixed_size: Option<glam::Vec2>,
     /// `None` leaves multisampling to the device's default.

@@ -1,10 +1,11 @@
 //! Where drawing goes, and in which coordinates.
 
+use super::camera::Lens;
 use super::frame::{Probe, Surface};
 use super::limits::MAX_FBO_BYTES;
-use super::{Canvas, CanvasError};
+use super::{Canvas, CanvasError, Transform};
 use crate::geometry::pixels::Pixels;
-use glam::{DAffine2, DVec2};
+use glam::{DAffine3, DVec2};
 use std::sync::Arc;
 
 /// The GPU's side of reading an Fbo.
@@ -13,51 +14,47 @@ pub trait Readback {
     fn read(&mut self, probe: Probe) -> Result<Pixels, String>;
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Transform {
-    pub matrix: DAffine2,
-    /// Set by a `view` whose y points up, in which text and pictures must still stand upright.
-    y_up: bool,
-}
-
-impl Transform {
-    /// The sign of y that points down the screen.
-    pub(super) fn down(&self) -> f64 {
-        if self.y_up { -1.0 } else { 1.0 }
-    }
-}
-
 /// What drawing went to before an Fbo was entered.
-pub struct OuterTarget(Option<Surface>, Transform);
+pub struct OuterTarget(Option<Surface>, Transform, Option<Lens>);
 
 impl Canvas {
-    /// Sends drawing to an Fbo, in its own pixels.
+    /// Sends drawing to an Fbo, in its own pixels and with no camera.
     pub fn enter(&mut self, fbo: Surface) -> Result<OuterTarget, CanvasError> {
         self.recorder.check_upload_room()?;
         self.flush_fills()?;
-        Ok(OuterTarget(self.recorder.retarget(Some(fbo)), std::mem::take(&mut self.transform)))
+        self.kept.scene_changed();
+        Ok(OuterTarget(self.recorder.retarget(Some(fbo)), std::mem::take(&mut self.transform), self.lens.take()))
     }
 
-    pub fn leave(&mut self, OuterTarget(target, transform): OuterTarget) -> Result<(), CanvasError> {
+    pub fn leave(&mut self, OuterTarget(target, transform, lens): OuterTarget) -> Result<(), CanvasError> {
         let flushed = self.flush_fills();
         self.recorder.retarget(target);
-        self.transform = transform;
+        (self.transform, self.lens) = (transform, lens);
+        self.kept.scene_changed();
         flushed
     }
 
     /// Replaces the transform with one under which the target's edges have these coordinates.
     pub fn set_view(&mut self, left: f64, right: f64, bottom: f64, top: f64) -> Result<(), CanvasError> {
-        let size = match self.recorder.target() {
-            Some(fbo) => fbo.size.as_dvec2(),
-            None => self.read_size().as_dvec2(),
-        };
-        let scale = size / DVec2::new(right - left, bottom - top);
+        if self.lens.is_some() {
+            return Err(CanvasError::ViewInCamera);
+        }
+        let scale = self.target_size() / DVec2::new(right - left, bottom - top);
         if !scale.is_finite() {
             return Err(CanvasError::EmptyView);
         }
-        let matrix = DAffine2::from_scale(scale) * DAffine2::from_translation(-DVec2::new(left, top));
+        let matrix = DAffine3::from_scale(scale.extend(scale.x.abs()))
+            * DAffine3::from_translation(-DVec2::new(left, top).extend(0.0));
         self.transform = Transform { matrix, y_up: top > bottom };
         Ok(())
+    }
+
+    /// In its own units.
+    pub(super) fn target_size(&mut self) -> DVec2 {
+        match self.recorder.target() {
+            Some(fbo) => fbo.size.as_dvec2(),
+            None => self.read_size().as_dvec2(),
+        }
     }
 
     /// The target's pixels per unit, before the transform.
@@ -71,7 +68,7 @@ impl Canvas {
 
     /// The most pixels that one unit covers, after the transform.
     pub(super) fn magnification(&mut self) -> f64 {
-        let axes = self.transform.matrix.matrix2;
+        let axes = self.transform.flat().matrix2;
         axes.x_axis.length().max(axes.y_axis.length()) * f64::from(self.pixel_scale())
     }
 

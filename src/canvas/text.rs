@@ -1,13 +1,14 @@
 //! Draws text: small glyphs from an atlas, made for the pixels that they will cover, and large or
 //! outlined ones as polygons.
 
-use super::frame::{Binding, PixelUpload, Shape, Surface, Traits};
+use super::frame::{Binding, Form, PixelUpload, Shape, Surface, Traits};
 use super::limits::MAX_TEXT_BYTES;
+use super::paths::Bounds;
 use super::{Canvas, CanvasError, Sampling};
 use crate::geometry::{Rgba, outline};
+use bytemuck::Zeroable;
 use foldhash::HashMap;
-use glam::{DMat2, DVec2, IVec2, UVec2};
-
+use glam::{DMat2, DVec2, DVec3, IVec2, UVec2};
 use swash::scale::{Render, Source};
 use swash::zeno::{Command, PathData, Vector};
 use swash::{CacheKey, GlyphId};
@@ -55,25 +56,38 @@ impl Canvas {
     }
 
     pub fn text(&mut self, text: &str, at: DVec2) -> Result<(), CanvasError> {
-        let (style, glyphs) = (self.settings.style, self.lay_out(text)?.glyphs);
-        let upright = DVec2::new(1.0, self.transform.down());
+        let (layout, upright) = (self.lay_out(text)?, DVec2::new(1.0, self.transform.down()));
+        self.text_box = Some(Bounds { corner: at + layout.corner * upright, size: layout.size * upright });
+        let drawn = self.glyphs(layout.glyphs.into_iter().map(|(glyph, origin)| (glyph, at + origin * upright)));
+        self.text_box = None;
+        drawn
+    }
+
+    fn glyphs(&mut self, mut glyphs: impl Iterator<Item = (GlyphId, DVec2)>) -> Result<(), CanvasError> {
+        if self.draws_figures() {
+            let contours: Vec<_> =
+                glyphs.flat_map(|(glyph, origin)| self.contours(glyph, origin, LARGEST_IN_ATLAS)).collect();
+            return self.closed_shape(&contours);
+        }
+        let style = self.settings.style;
         let pixels = f64::from(style.text_size) * self.magnification();
         match style.fill {
             _ if !(pixels >= 0.25 && pixels.is_finite()) => Ok(()),
-            Some(fill) if style.stroke.is_none() && pixels <= LARGEST_IN_ATLAS => glyphs
-                .into_iter()
-                .try_for_each(|(glyph, origin)| self.glyph_from_atlas(glyph, at + origin * upright, pixels, fill)),
-            _ => glyphs
-                .into_iter()
-                .try_for_each(|(glyph, origin)| self.glyph_as_polygon(glyph, at + origin * upright, pixels)),
+            Some(fill) if style.stroke.is_none() && pixels <= LARGEST_IN_ATLAS => {
+                self.glyphs_from_atlas(glyphs, pixels, fill)
+            }
+            _ => glyphs.try_for_each(|(glyph, origin)| {
+                let contours = self.contours(glyph, origin, pixels);
+                self.closed_shape(&contours)
+            }),
         }
     }
 
-    fn glyph_as_polygon(&mut self, glyph: GlyphId, origin: DVec2, pixels: f64) -> Result<(), CanvasError> {
+    fn contours(&mut self, glyph: GlyphId, origin: DVec2, pixels: f64) -> Vec<Vec<DVec3>> {
         let style = self.settings.style;
         let face = self.fonts.get(style.font).face();
         let units = f64::from(face.metrics(&[]).units_per_em);
-        let Some(shape) = self.scaler.builder(face).build().scale_outline(glyph) else { return Ok(()) };
+        let Some(shape) = self.scaler.builder(face).build().scale_outline(glyph) else { return Vec::new() };
         let point = |point: Vector| DVec2::new(point.x.into(), point.y.into());
         let mut contours: Vec<Vec<DVec2>> = Vec::new();
         for command in shape.path().commands() {
@@ -96,35 +110,54 @@ impl Canvas {
             contour.extend(outline::bezier(curve, pixels / units).skip(1));
         }
         let scale = DVec2::new(1.0, -self.transform.down()) * f64::from(style.text_size) / units;
-        let contours: Vec<_> =
-            contours.iter().map(|contour| self.placed(contour.iter().map(|point| origin + *point * scale))).collect();
-        self.closed_shape(&contours)
+        contours
+            .iter()
+            .map(|contour| contour.iter().map(|point| (origin + *point * scale).extend(0.0)).collect())
+            .collect()
     }
 
-    fn glyph_from_atlas(&mut self, glyph: GlyphId, origin: DVec2, pixels: f64, color: Rgba) -> Result<(), CanvasError> {
-        let (style, scale) = (self.settings.style, f64::from(self.pixel_scale()));
-        let em = self.transform.matrix.matrix2
-            * DMat2::from_diagonal(DVec2::new(1.0, self.transform.down()))
-            * f64::from(style.text_size);
-        let mut origin = self.transform.matrix.transform_point2(origin);
+    fn glyphs_from_atlas(
+        &mut self,
+        glyphs: impl Iterator<Item = (GlyphId, DVec2)>,
+        pixels: f64,
+        color: Rgba,
+    ) -> Result<(), CanvasError> {
+        let (style, scale, matrix) = (self.settings.style, f64::from(self.pixel_scale()), self.transform.flat());
+        let em =
+            matrix.matrix2 * DMat2::from_diagonal(DVec2::new(1.0, self.transform.down())) * f64::from(style.text_size);
         // Text that is level lands on the pixel grid. Any other is made larger, and filtered down.
         let level = em.abs_diff_eq(DMat2::from_diagonal(DVec2::splat(pixels / scale)), 1e-3 / scale);
-        let mut phase = UVec2::ZERO;
-        if level {
-            let on_grid = (origin * scale * PHASES).round() / PHASES;
-            (origin, phase) = (on_grid.floor() / scale, (on_grid.fract_gl() * PHASES).as_uvec2());
-        }
         let quarter_pixels = (if level { pixels * 4.0 } else { (pixels * 1.5).ceil() * 4.0 }).round() as u32;
-        let key = GlyphKey { font: self.fonts.get(style.font).face().key, glyph, quarter_pixels, phase };
-        let Some((surface, slot)) = self.atlas_slot(key)? else { return Ok(()) };
-
         let texel = if level { DMat2::IDENTITY / scale } else { em * 4.0 / f64::from(quarter_pixels) };
-        let half = slot.size.as_dvec2() / 2.0;
-        let points = [origin + texel * (slot.offset.as_dvec2() + half), texel.x_axis * half.x, texel.y_axis * half.y];
-        let [start, end] =
-            [slot.corner, slot.corner + slot.size].map(|corner| corner * Shape::WHOLE_TEXTURE as u32 / ATLAS_SIDE);
-        let region = [start.x, start.y, end.x, end.y].map(|axis| axis as u16);
-        self.textured_rect(points, color, region, Binding { surface, sampling: Sampling::default() }, Traits::GLYPH)
+        let (font, blend) = (self.fonts.get(style.font).face().key, self.blend_for(color[3] == u8::MAX));
+        let (staging, to_uv) = (self.staging(None, color)?, self.canvas_to_uv(&[]));
+        for (glyph, origin) in glyphs {
+            let (mut origin, mut phase) = (matrix.transform_point2(origin), UVec2::ZERO);
+            if level {
+                let on_grid = (origin * scale * PHASES).round() / PHASES;
+                (origin, phase) = (on_grid.floor() / scale, (on_grid.fract_gl() * PHASES).as_uvec2());
+            }
+            let Some((surface, slot)) = self.atlas_slot(GlyphKey { font, glyph, quarter_pixels, phase })? else {
+                continue;
+            };
+            let half = slot.size.as_dvec2() / 2.0;
+            let points @ [center, across, down] =
+                [origin + texel * (slot.offset.as_dvec2() + half), texel.x_axis * half.x, texel.y_axis * half.y];
+            let [start, end] =
+                [slot.corner, slot.corner + slot.size].map(|corner| corner * Shape::WHOLE_TEXTURE as u32 / ATLAS_SIDE);
+            let region = [start.x, start.y, end.x, end.y].map(|axis| axis as u16);
+            let shape = Shape {
+                fill: color,
+                region,
+                traits: Traits::RECT | Traits::TEXTURED | Traits::GLYPH,
+                ..Shape::zeroed()
+            };
+            let share =
+                [center - across - down, center + across + down].map(|corner| to_uv.transform_point2(corner.as_vec2()));
+            let texture = Binding { surface, sampling: Sampling::default(), form: Form::AsHeld };
+            self.record(shape.with_share(share), points, blend, Some(texture), staging.clone())?;
+        }
+        Ok(())
     }
 
     fn atlas_slot(&mut self, key: GlyphKey) -> Result<Option<(Surface, Slot)>, CanvasError> {
@@ -166,7 +199,13 @@ impl Canvas {
                 row[1..].iter_mut().zip(coverage).for_each(|(pixel, level)| *pixel = [*level; 4]);
             }
             let corner = IVec2::from(place.rectangle.min.to_array()).as_uvec2();
-            self.recorder.add_pixels(PixelUpload { surface: atlas.surface.clone(), corner, width: size.x, bytes });
+            self.recorder.add_pixels(PixelUpload {
+                surface: atlas.surface.clone(),
+                corner,
+                width: size.x,
+                bytes,
+                straight: false,
+            });
             Slot { corner, size, offset: IVec2::new(ink.placement.left - 1, -ink.placement.top - 1) }
         });
         atlas.slots.insert(key, slot);

@@ -1,6 +1,6 @@
 //! The handle behind both Image and Fbo.
 
-use super::frame::{Binding, PixelUpload, Surface, SurfaceInfo};
+use super::frame::{Binding, Form, PixelUpload, Surface, SurfaceInfo};
 use super::{Canvas, CanvasError, Format, Sampling};
 use crate::geometry::pixels::{Pixels, premultiply};
 use glam::UVec2;
@@ -11,16 +11,24 @@ use std::path::PathBuf;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+#[derive(Clone, Default)]
+struct GpuCopy {
+    /// `None` until it is first drawn.
+    surface: Option<Surface>,
+    /// The rows edited since then.
+    stale: Option<Range<u32>>,
+}
+
 #[derive(Clone)]
 enum Backing {
     Image {
         pixels: Rc<Pixels>,
         /// The file that it is a true copy of.
         source: Option<PathBuf>,
-        /// `None` until it is first drawn.
-        surface: Option<Surface>,
-        /// The rows edited since then.
-        stale: Option<Range<u32>>,
+        /// With premultiplied alpha, and with straight alpha for users' shaders.
+        copies: [GpuCopy; 2],
+        /// `None` until it is asked for.
+        opaque: Option<bool>,
     },
     Fbo {
         surface: Surface,
@@ -63,7 +71,7 @@ impl Texture {
 
     /// `pixels` must be bytes.
     pub fn image(pixels: Rc<Pixels>, source: Option<PathBuf>) -> Self {
-        Self::new(Backing::Image { pixels, source, surface: None, stale: None })
+        Self::new(Backing::Image { pixels, source, copies: Default::default(), opaque: None })
     }
 
     pub fn fbo(canvas: &mut Canvas, size: UVec2, format: Format) -> Result<Self, CanvasError> {
@@ -112,18 +120,21 @@ impl Texture {
 
     /// Gives an Image what its file now holds.
     pub fn reload(&self, new: Rc<Pixels>) {
-        if let Backing::Image { pixels, surface, stale, .. } = &mut self.0.borrow_mut().backing {
-            (*pixels, *surface, *stale) = (new, None, None);
+        if let Backing::Image { pixels, copies, opaque, .. } = &mut self.0.borrow_mut().backing {
+            (*pixels, *copies, *opaque) = (new, Default::default(), None);
         }
     }
 
     pub fn replace(&self, picture: image::RgbaImage) -> Result<(), CanvasError> {
-        let Backing::Image { pixels, source, surface, stale } = &mut self.0.borrow_mut().backing else {
+        let Backing::Image { pixels, source, copies, opaque } = &mut self.0.borrow_mut().backing else {
             return Err(CanvasError::FboIsReadOnly);
         };
-        // The same surface serves, unless the size has changed.
-        surface.take_if(|_| pixels.size() != picture.dimensions().into());
-        (*source, *stale) = (None, Some(0..picture.height()));
+        for GpuCopy { surface, stale } in copies {
+            // The same surface serves, unless the size has changed.
+            surface.take_if(|_| pixels.size() != picture.dimensions().into());
+            *stale = Some(0..picture.height());
+        }
+        (*source, *opaque) = (None, None);
         *pixels = Rc::new(Pixels::Bytes(picture));
         Ok(())
     }
@@ -133,16 +144,24 @@ impl Texture {
         &self,
         change: impl FnOnce(&mut [u8]) -> Result<Range<usize>, E>,
     ) -> Result<Result<(), E>, CanvasError> {
-        let Backing::Image { pixels, source, stale, .. } = &mut self.0.borrow_mut().backing else {
+        let Backing::Image { pixels, source, copies, opaque } = &mut self.0.borrow_mut().backing else {
             return Err(CanvasError::FboIsReadOnly);
         };
         let Pixels::Bytes(picture) = Rc::make_mut(pixels) else { return Err(CanvasError::FboIsReadOnly) };
         let row = picture.width() as usize * 4;
-        *source = None;
+        (*source, *opaque) = (None, None);
         Ok(change(picture).map(|changed| {
             let (first, end) = ((changed.start / row) as u32, changed.end.div_ceil(row) as u32);
-            *stale = Some(stale.take().map_or(first..end, |rows| rows.start.min(first)..rows.end.max(end)));
+            for GpuCopy { stale, .. } in copies {
+                *stale = Some(stale.take().map_or(first..end, |rows| rows.start.min(first)..rows.end.max(end)));
+            }
         }))
+    }
+
+    /// False for an Fbo, whose pixels are not known.
+    pub(super) fn is_opaque(&self) -> bool {
+        let Backing::Image { pixels, opaque, .. } = &mut self.0.borrow_mut().backing else { return false };
+        *opaque.get_or_insert_with(|| pixels.bytes().pixels().all(|pixel| pixel[3] == u8::MAX))
     }
 
     /// By source and settings; an Fbo also by `drawn`, which gives a digest of what a surface holds.
@@ -151,11 +170,7 @@ impl Texture {
         contents.sampling.hash(hasher);
         match &contents.backing {
             Backing::Image { source: Some(path), .. } => path.hash(hasher),
-            Backing::Image { pixels, .. } => {
-                if let Pixels::Bytes(picture) = &**pixels {
-                    (picture.dimensions(), picture.as_raw()).hash(hasher);
-                }
-            }
+            Backing::Image { pixels, .. } => (pixels.size(), pixels.bytes().as_raw()).hash(hasher),
             Backing::Fbo { surface, .. } => (surface.size, surface.format, drawn(surface.id)).hash(hasher),
         }
     }
@@ -163,44 +178,59 @@ impl Texture {
 
 impl Canvas {
     /// Makes a texture ready for a draw, uploading what has changed.
-    pub(super) fn bind(&mut self, texture: &Texture) -> Result<Binding, CanvasError> {
+    pub(super) fn bind(&mut self, texture: &Texture, mut form: Form) -> Result<Binding, CanvasError> {
+        let straight = form != Form::AsHeld && !texture.is_opaque();
+        if form == Form::Straight && !straight {
+            form = Form::AsHeld;
+        }
         let contents = &mut *texture.0.borrow_mut();
         let surface = match &mut contents.backing {
             Backing::Fbo { surface, .. } if self.recorder.target() == Some(surface) => {
                 return Err(CanvasError::Feedback);
             }
-            Backing::Fbo { surface, .. } | Backing::Image { surface: Some(surface), stale: None, .. } => {
-                surface.clone()
-            }
-            Backing::Image { pixels, surface, stale, .. } => {
-                self.recorder.check_upload_room()?;
-                let Pixels::Bytes(picture) = &**pixels else { return Err(CanvasError::FboIsReadOnly) };
-                let shrink = f64::from(self.limits.texture_side) / f64::from(pixels.size().max_element());
-                let size = (pixels.size().as_dvec2() * shrink.min(1.0)).round().as_uvec2().max(UVec2::ONE);
-                let rows = stale.take().filter(|_| surface.is_some() && shrink >= 1.0).unwrap_or(0..size.y);
-                let bytes = if shrink >= 1.0 {
-                    let row = picture.width() as usize * 4;
-                    let mut bytes = picture.as_raw()[rows.start as usize * row..rows.end as usize * row].to_vec();
-                    premultiply(&mut bytes);
-                    bytes
-                } else {
-                    let mut whole = picture.clone();
-                    premultiply(&mut whole);
-                    image::imageops::thumbnail(&whole, size.x, size.y).into_raw()
-                };
-                let surface = surface.get_or_insert_with(|| self.recorder.picture_surface(size)).clone();
-                if !bytes.is_empty() {
-                    self.recorder.write_pixels(PixelUpload {
-                        surface: surface.clone(),
-                        corner: UVec2::new(0, rows.start),
-                        width: size.x,
-                        bytes,
-                    });
-                }
-                surface
-            }
+            Backing::Fbo { surface, .. } => surface.clone(),
+            Backing::Image { pixels, copies, .. } => match &mut copies[usize::from(straight)] {
+                GpuCopy { surface: Some(surface), stale: None } => surface.clone(),
+                copy => self.refresh(copy, &pixels.bytes(), straight)?,
+            },
         };
-        Ok(Binding { surface, sampling: contents.sampling })
+        Ok(Binding { surface, sampling: contents.sampling, form })
+    }
+
+    fn refresh(
+        &mut self,
+        copy: &mut GpuCopy,
+        picture: &image::RgbaImage,
+        straight: bool,
+    ) -> Result<Surface, CanvasError> {
+        // Polygons that are still being gathered may show it as it was.
+        self.flush_fills()?;
+        self.recorder.check_upload_room()?;
+        let full = UVec2::from(picture.dimensions());
+        let shrink = f64::from(self.limits.texture_side) / f64::from(full.max_element());
+        let size = (full.as_dvec2() * shrink.min(1.0)).round().as_uvec2().max(UVec2::ONE);
+        let rows = copy.stale.take().filter(|_| copy.surface.is_some() && size == full).unwrap_or(0..full.y);
+        let row = full.x as usize * 4;
+        let mut bytes = picture.as_raw()[rows.start as usize * row..rows.end as usize * row].to_vec();
+        if !straight {
+            premultiply(&mut bytes);
+        }
+        if size != full {
+            let whole = image::RgbaImage::from_raw(full.x, full.y, bytes).expect("every row was taken");
+            bytes = image::imageops::thumbnail(&whole, size.x, size.y).into_raw();
+        }
+        let surface = copy.surface.get_or_insert_with(|| self.recorder.picture_surface(size)).clone();
+        if !bytes.is_empty() {
+            let corner = UVec2::new(0, rows.start);
+            self.recorder.write_pixels(PixelUpload {
+                surface: surface.clone(),
+                corner,
+                width: size.x,
+                bytes,
+                straight,
+            });
+        }
+        Ok(surface)
     }
 
     /// For an Fbo, this waits for the GPU to play what has been recorded so far.

@@ -1,4 +1,5 @@
-use super::Mode;
+use super::{Mode, Named};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use strum::{EnumCount, VariantArray};
 
@@ -37,12 +38,25 @@ pub enum MeshError {
         "{count} {attribute} from position {first} run past the end: there are {len}\nKeep the start plus the count at or below {len}."
     )]
     Range { attribute: Attribute, first: usize, count: usize, len: usize },
+    #[error(
+        "there are {vertices} vertices but the attribute `{name}` has {found} items\nGive it one for every vertex."
+    )]
+    NamedLength { name: String, found: usize, vertices: usize },
+    #[error("the attribute `{0}` is not alike in both\nGive it as many numbers for each item.")]
+    Unlike(String),
+    #[error("a mesh of {1} cannot be added to one of {0}\nKeep surfaces, lines and points in meshes of their own.")]
+    Modes(&'static str, &'static str),
+    #[error("a mesh of {0} has no faces to take normals from\nSet its `normals` instead.")]
+    NoFaces(&'static str),
+    #[error("face {0} has fewer than three corners\nGive each face as a list of the vertices round it.")]
+    Face(usize),
 }
 
 /// Vertex data in the layout that the GPU reads. A clone shares its arrays until one is edited.
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub mode: Mode,
+    pub named: BTreeMap<Rc<str>, Named>,
     arrays: [Rc<Vec<u32>>; Attribute::COUNT],
     /// No index reaches this, so most checks need not read the indices.
     index_bound: usize,
@@ -99,6 +113,7 @@ impl Mesh {
         for array in &mut self.arrays {
             Rc::make_mut(array).clear();
         }
+        self.named.clear();
         self.index_bound = 0;
     }
 
@@ -130,6 +145,14 @@ impl Mesh {
             }
         }
         self.index_bound = self.index_bound.min(vertices);
+        self.named.iter().try_for_each(|(name, named)| self.check_named(name, named))
+    }
+
+    pub fn check_named(&self, name: &str, named: &Named) -> Result<(), MeshError> {
+        let (found, vertices) = (named.items(), self.len(Attribute::Vertices));
+        if !named.per_instance && found != vertices {
+            return Err(MeshError::NamedLength { name: name.to_owned(), found, vertices });
+        }
         Ok(())
     }
 
@@ -152,6 +175,6 @@ impl Mesh {
 
 impl std::hash::Hash for Mesh {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (self.mode, &self.arrays).hash(state);
+        (self.mode, &self.arrays, &self.named).hash(state);
     }
 }

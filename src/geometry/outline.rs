@@ -1,7 +1,7 @@
 //! Curves as runs of points, and their insides as smooth-edged triangles.
 
 use foldhash::HashMap;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 use lyon_tessellation::geometry_builder::{FillGeometryBuilder, GeometryBuilder, GeometryBuilderError};
 use lyon_tessellation::math::point;
 use lyon_tessellation::{FillOptions, FillTessellator, FillVertex, VertexId};
@@ -29,10 +29,10 @@ pub fn bezier([a, b, c, d]: [DVec2; 4], scale: f64) -> impl Iterator<Item = DVec
         .map(move |t| a.lerp(b, t).lerp(b.lerp(c, t), t).lerp(b.lerp(c, t).lerp(c.lerp(d, t), t), t))
 }
 
-/// Positive for one direction round, and negative for the other.
-pub fn winding(contour: &[Vec2]) -> f64 {
-    let relative = |point: &Vec2| (*point - contour[0]).as_dvec2();
-    contour.windows(2).map(|pair| relative(&pair[0]).perp_dot(relative(&pair[1]))).sum()
+/// At right angles to a flat contour, on the side from which it runs anticlockwise.
+pub fn normal(contour: &[DVec3]) -> DVec3 {
+    let turns = contour.windows(2).map(|pair| (pair[0] - contour[0]).cross(pair[1] - contour[0]));
+    turns.filter(|turn| turn.is_finite()).sum()
 }
 
 #[derive(Default)]

@@ -2,22 +2,23 @@
 
 use super::{Attribute, Mesh, Mode};
 use foldhash::{HashMap, HashSet};
+use glam::Vec3;
 use std::ops::Range;
 
-fn vertex_numbers(mesh: &Mesh, range: Range<usize>) -> Vec<u32> {
+pub fn vertex_numbers(mesh: &Mesh, range: Range<usize>) -> Vec<u32> {
     match mesh.elements() {
         Attribute::Indices => mesh.words(Attribute::Indices)[range].to_vec(),
         _ => range.map(|vertex| vertex as u32).collect(),
     }
 }
 
-/// Two vertex numbers for each line that a mesh draws in its own mode.
-pub fn segments(mesh: &Mesh) -> Vec<u32> {
-    let mut run = vertex_numbers(mesh, 0..mesh.mode.usable(mesh.len(mesh.elements())));
-    if mesh.mode == Mode::LineLoop && run.len() > 2 {
+/// Two vertex numbers for each line in a range of the mesh's elements.
+pub fn segments(mesh: &Mesh, mode: Mode, range: Range<usize>) -> Vec<u32> {
+    let mut run = vertex_numbers(mesh, range.start..range.start + mode.usable(range.len()));
+    if mode == Mode::LineLoop && run.len() > 2 {
         run.push(run[0]);
     }
-    match mesh.mode {
+    match mode {
         Mode::Lines => run,
         Mode::LineStrip | Mode::LineLoop => run.windows(2).flatten().copied().collect(),
         _ => Vec::new(),
@@ -75,6 +76,42 @@ pub fn edges(mesh: &Mesh, mode: Mode, range: Range<usize>) -> Vec<u32> {
         }
     });
     indices
+}
+
+/// Triangles for faces of any size, concave or not. `corners` lists the faces one after another.
+pub fn triangulate(positions: &[[f32; 3]], corners: Vec<u32>, face_sizes: &[u32]) -> Vec<u32> {
+    if face_sizes.iter().all(|size| *size == 3) {
+        return corners;
+    }
+    let (mut triangles, mut rest) = (Vec::with_capacity(corners.len() * 2), corners.as_slice());
+    let (mut clipper, mut clipped) = (earcut::Earcut::new(), Vec::<u32>::new());
+    for &size in face_sizes {
+        let face;
+        (face, rest) = rest.split_at(size as usize);
+        let point = |corner: usize| {
+            Vec3::from(positions[face[corner % face.len()] as usize]) - Vec3::from(positions[face[0] as usize])
+        };
+        let normal: Vec3 = (0..face.len()).map(|corner| point(corner).cross(point(corner + 1))).sum();
+        let turns_back = |corner: usize| {
+            (point(corner + 1) - point(corner)).cross(point(corner + 2) - point(corner + 1)).dot(normal) < 0.0
+        };
+        if let Some(normal) = normal.try_normalize().filter(|_| (0..face.len()).any(turns_back)) {
+            let (right, up) = normal.any_orthonormal_pair();
+            clipper.earcut(
+                (0..face.len()).map(|corner| [right, up].map(|axis| f64::from(axis.dot(point(corner))))),
+                &[],
+                &mut clipped,
+            );
+            for &[a, b, c] in clipped.as_chunks().0 {
+                let [a, b, c] = [a, b, c].map(|corner| corner as usize);
+                let faces_front = (point(b) - point(a)).cross(point(c) - point(a)).dot(normal) >= 0.0;
+                triangles.extend(if faces_front { [a, b, c] } else { [a, c, b] }.map(|corner| face[corner]));
+            }
+        } else {
+            triangles.extend(face.windows(2).skip(1).flat_map(|rim| [face[0], rim[0], rim[1]]));
+        }
+    }
+    triangles
 }
 
 #[cfg(test)]

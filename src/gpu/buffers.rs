@@ -110,7 +110,8 @@ impl Buffers {
             let size = capacity_for(buffer.bytes);
             let spare = self.spare.entry(size).or_default();
             let storage = spare.pop().unwrap_or_else(|| {
-                let usage = Usage::VERTEX | Usage::INDEX | Usage::COPY_DST | Usage::COPY_SRC;
+                let mut usage = Usage::VERTEX | Usage::INDEX | Usage::UNIFORM | Usage::COPY_DST | Usage::COPY_SRC;
+                usage.set(Usage::STORAGE, self.gpu.device.limits().max_storage_buffers_per_shader_stage > 0);
                 let slab = empty_buffer(&self.gpu.device, size.max(SLAB_BYTES), usage);
                 let part = |index| Storage { buffer: slab.clone(), offset: index * size, size, mirror: None };
                 spare.extend((1..slab.size() / size).map(part));
@@ -123,6 +124,12 @@ impl Buffers {
     pub fn slice(&self, buffer: &Buffer) -> wgpu::BufferSlice<'_> {
         let storage = &self.resident[&buffer.id].storage;
         storage.buffer.slice(storage.offset..storage.offset + buffer.bytes)
+    }
+
+    /// Where it lies. The offset suits a uniform buffer on any device.
+    pub fn locate(&self, buffer: &Buffer) -> (&wgpu::Buffer, u32) {
+        let storage = &self.resident[&buffer.id].storage;
+        (&storage.buffer, storage.offset as u32)
     }
 
     /// The buffer's words as a texture. It is copied on the GPU, so this uploads nothing.

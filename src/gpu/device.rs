@@ -95,6 +95,7 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features()
                 & (Features::TIMESTAMP_QUERY
+                    | Features::POLYGON_MODE_LINE
                     | Features::FLOAT32_FILTERABLE
                     | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES),
             required_limits: adapter.limits(),

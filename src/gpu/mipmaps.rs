@@ -2,11 +2,12 @@
 
 use super::Gpu;
 use super::pipelines::Pipelines;
+use super::programs::Copying;
 use super::target::Target;
 use crate::canvas::frame::View;
 
 pub struct Mipmaps {
-    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
     /// Each level is made in a target of its own, since GL cannot read one level while drawing another.
     smaller: Vec<Target>,
     pub stale: bool,
@@ -30,7 +31,11 @@ impl Mipmaps {
             let view = View { size: glam::uvec2(size.width, size.height).as_vec2(), scale: 1.0, multisampled: false };
             Target::new(gpu, pipelines, view, like.format())
         };
-        Self { smaller: (1..texture.mip_level_count()).map(level).collect(), texture, stale: true }
+        Self {
+            smaller: (1..texture.mip_level_count()).map(level).collect(),
+            view: texture.create_view(&Default::default()),
+            stale: true,
+        }
     }
 
     pub fn refresh(&mut self, of: &Target, pipelines: &mut Pipelines, encoder: &mut wgpu::CommandEncoder) {
@@ -41,10 +46,12 @@ impl Mipmaps {
         let mut larger = None;
         for (mip_level, level) in (0..).zip([of].into_iter().chain(&self.smaller)) {
             if let Some(larger) = larger.replace(level) {
-                level.stretch_from(larger, pipelines, encoder);
+                level.fill_from(larger, Copying::Stretched, pipelines, encoder);
             }
-            let (source, destination) =
-                (level.texture.texture(), wgpu::TexelCopyTextureInfo { mip_level, ..self.texture.as_image_copy() });
+            let (source, destination) = (
+                level.texture.texture(),
+                wgpu::TexelCopyTextureInfo { mip_level, ..self.view.texture().as_image_copy() },
+            );
             encoder.copy_texture_to_texture(source.as_image_copy(), destination, source.size());
         }
     }

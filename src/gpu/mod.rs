@@ -1,11 +1,13 @@
 //! Plays a recorded frame on wgpu.
 
+mod bindings;
 mod buffers;
 mod device;
 mod mipmaps;
 mod painter;
 mod painting;
 mod pipelines;
+mod programs;
 mod readback;
 mod renderer;
 mod surfaces;

@@ -20,7 +20,7 @@ pub struct Painting {
 impl Painting {
     pub fn new(painter: &Painter, view: View, encoder: &mut wgpu::CommandEncoder) -> Self {
         let target = Target::new(&painter.gpu, &painter.pipelines, view, FORMAT);
-        drop(target.begin(encoder, Some(Frame::BLANK), None));
+        drop(target.begin(encoder, Some(Frame::BLANK), None, None));
         Self { target, backdrop: Frame::BLANK, stretched: false }
     }
 

@@ -1,26 +1,13 @@
-//! The built-in shaders, and a pipeline for each way that they are used.
+//! A pipeline for each way that a shader is used, ours or a user's.
 
+use super::programs::{Program, Recipe};
+use super::target::DEPTH_FORMAT;
 use crate::canvas::Blend;
-use crate::canvas::frame::{Placement, Shape, Traits};
+use crate::canvas::staging::{Feed, Layer};
+use crate::shader::{self, Slot, StageKind, TextureKind};
 use foldhash::HashMap;
-use wgpu::{BindingType, BlendComponent, BlendFactor, BlendOperation, ShaderStages, VertexStepMode, vertex_attr_array};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Program {
-    /// With code for only these traits: a software GPU pays for every branch, taken or not.
-    Shapes(Traits),
-    Fills {
-        colored: bool,
-        /// Whether it has texture coordinates.
-        mapped: bool,
-        textured: bool,
-        strip: bool,
-    },
-    Strokes,
-    Copy {
-        stretched: bool,
-    },
-}
+use std::sync::{Arc, Weak};
+use wgpu::{BindingType, BlendComponent, BlendFactor, BlendOperation, ShaderStages};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PipelineKey {
@@ -30,48 +17,11 @@ pub struct PipelineKey {
     pub samples: u32,
     pub straight_target: bool,
     pub straight_texture: bool,
+    /// Whether the draw has a scene.
+    pub staged: bool,
+    /// `None` in a pass with no depth buffer.
+    pub depth: Option<Layer>,
 }
-
-impl Program {
-    fn source(self) -> &'static str {
-        macro_rules! with_common {
-            ($file:literal) => {
-                concat!(include_str!("shaders/common.wgsl"), include_str!($file))
-            };
-        }
-        match self {
-            Self::Shapes(_) => with_common!("shaders/shapes.wgsl"),
-            Self::Fills { .. } => with_common!("shaders/fills.wgsl"),
-            Self::Strokes => with_common!("shaders/strokes.wgsl"),
-            Self::Copy { .. } => with_common!("shaders/copy.wgsl"),
-        }
-    }
-}
-
-const fn vertex_layout(
-    stride: usize,
-    step_mode: VertexStepMode,
-    attributes: &'static [wgpu::VertexAttribute],
-) -> Option<wgpu::VertexBufferLayout<'static>> {
-    Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
-}
-
-const SHAPES: Option<wgpu::VertexBufferLayout> = vertex_layout(
-    size_of::<Shape>(),
-    VertexStepMode::Instance,
-    &vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Float32, 6 => Uint32, 7 => Uint16x4],
-);
-const PLACEMENTS: Option<wgpu::VertexBufferLayout> = vertex_layout(
-    size_of::<Placement>(),
-    VertexStepMode::Instance,
-    &vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Unorm8x4, 4 => Float32, 5 => Uint32x3],
-);
-const VERTICES: Option<wgpu::VertexBufferLayout> =
-    vertex_layout(12, VertexStepMode::Vertex, &vertex_attr_array![6 => Float32x2]);
-const COLORS: Option<wgpu::VertexBufferLayout> =
-    vertex_layout(4, VertexStepMode::Vertex, &vertex_attr_array![7 => Unorm8x4]);
-const TEX_COORDS: Option<wgpu::VertexBufferLayout> =
-    vertex_layout(8, VertexStepMode::Vertex, &vertex_attr_array![8 => Float32x2]);
 
 /// For colours that are premultiplied by their alpha, as the shaders' and the canvas's are.
 fn blend_state(blend: Blend) -> Option<wgpu::BlendState> {
@@ -88,12 +38,37 @@ fn blend_state(blend: Blend) -> Option<wgpu::BlendState> {
     Some(wgpu::BlendState { color, alpha: BlendComponent::OVER })
 }
 
+fn depth_state(layer: Layer) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: Some(matches!(layer, Layer::Solid | Layer::Cutout | Layer::OpaqueParts)),
+        depth_compare: Some(if layer == Layer::Flat {
+            wgpu::CompareFunction::Always
+        } else {
+            wgpu::CompareFunction::LessEqual
+        }),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}
+
+struct UserPipelines {
+    owner: Weak<shader::Program>,
+    /// Each is `Err` where the device refused it.
+    layout: Result<wgpu::BindGroupLayout, String>,
+    made: HashMap<PipelineKey, Result<wgpu::RenderPipeline, String>>,
+}
+
 pub struct Pipelines {
     device: wgpu::Device,
     pub target_layout: wgpu::BindGroupLayout,
     pub mirrors_layout: wgpu::BindGroupLayout,
     pub picture_layout: wgpu::BindGroupLayout,
+    pub scene_layout: wgpu::BindGroupLayout,
     made: HashMap<PipelineKey, wgpu::RenderPipeline>,
+    /// By the id of the program.
+    users: HashMap<u64, UserPipelines>,
+    pub refused: Option<Arc<shader::Program>>,
 }
 
 pub fn bind(
@@ -106,111 +81,163 @@ pub fn bind(
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
+fn layout(
+    device: &wgpu::Device,
+    types: impl IntoIterator<Item = (ShaderStages, BindingType)>,
+) -> wgpu::BindGroupLayout {
+    let entry = |(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+const fn texture(sample_type: wgpu::TextureSampleType) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
+}
+
+const fn block(ty: wgpu::BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+}
+
+const PICTURE: BindingType = texture(wgpu::TextureSampleType::Float { filterable: true });
+const WORDS: BindingType = texture(wgpu::TextureSampleType::Uint);
+const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+const UNIFORMS: wgpu::BufferBindingType = wgpu::BufferBindingType::Uniform;
+
+/// Keeps a fault in what `make` makes from counting as a failure of the device.
+fn guarded<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
+    let scopes =
+        [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|filter| device.push_error_scope(filter));
+    let made = make();
+    let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    errors
+        .first()
+        .map_or(Ok(made), |error| Err(shader::deepest_cause(error).split_whitespace().collect::<Vec<_>>().join(" ")))
+}
+
+/// Tells the program, and so the sketch, if it has been refused.
+fn accepted<'a, T>(
+    outcome: &'a Result<T, String>,
+    program: &Arc<shader::Program>,
+    refused: &mut Option<Arc<shader::Program>>,
+) -> Option<&'a T> {
+    if let Err(why) = outcome
+        && program
+            .refusal
+            .set(format!("this GPU cannot run the shader: {why}\nTry it with fewer inputs, textures or uniforms."))
+            .is_ok()
+    {
+        *refused = Some(program.clone());
+    }
+    outcome.as_ref().ok()
+}
+
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |visibility, types: &[BindingType]| {
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
-        let texture = |sample_type| BindingType::Texture {
-            sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let uniform = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let picture = texture(wgpu::TextureSampleType::Float { filterable: true });
-        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         Self {
             device: device.clone(),
-            target_layout: layout(ShaderStages::VERTEX, &[uniform]),
-            mirrors_layout: layout(ShaderStages::VERTEX, &[texture(wgpu::TextureSampleType::Uint); 3]),
-            picture_layout: layout(ShaderStages::FRAGMENT, &[picture, sampler]),
+            target_layout: layout(device, [(ShaderStages::VERTEX_FRAGMENT, block(UNIFORMS, false))]),
+            mirrors_layout: layout(device, [(ShaderStages::VERTEX, WORDS); 3]),
+            picture_layout: layout(device, [PICTURE, SAMPLER].map(|ty| (ShaderStages::FRAGMENT, ty))),
+            scene_layout: layout(device, [(ShaderStages::VERTEX_FRAGMENT, block(UNIFORMS, true))]),
             made: HashMap::default(),
+            users: HashMap::default(),
+            refused: None,
         }
     }
 
     pub fn get(&mut self, key: PipelineKey) -> &wgpu::RenderPipeline {
         if !self.made.contains_key(&key) {
-            self.made.insert(key, self.make(key));
+            self.made.insert(key, self.make(key, &Recipe::new(key, None, None), None));
         }
         &self.made[&key]
     }
 
-    fn make(
-        &self,
-        PipelineKey { program, blend, format, samples, straight_target, straight_texture }: PipelineKey,
-    ) -> wgpu::RenderPipeline {
-        let flags = [
-            ("hard_edges", blend == Blend::Replace),
-            ("straight_target", straight_target),
-            ("straight_texture", straight_texture),
-        ];
-        let mut constants = flags.map(|(name, flag)| (name, f64::from(flag))).to_vec();
-        let (entry_point, buffers, textured, strip): (_, &[_], _, _) = match program {
-            Program::Shapes(traits) => {
-                constants.push(("batch_traits", traits.bits().into()));
-                ("vertex", &[SHAPES], traits.contains(Traits::TEXTURED), true)
-            }
-            Program::Fills { colored, mapped, textured, strip } => {
-                constants.push(("has_tex_coords", mapped.into()));
-                match (colored, mapped) {
-                    (false, false) => ("plain", &[PLACEMENTS, VERTICES], textured, strip),
-                    (true, false) => ("colored", &[PLACEMENTS, VERTICES, COLORS], textured, strip),
-                    (false, true) => ("mapped", &[PLACEMENTS, VERTICES, TEX_COORDS], textured, strip),
-                    (true, true) => {
-                        ("colored_and_mapped", &[PLACEMENTS, VERTICES, COLORS, TEX_COORDS], textured, strip)
-                    }
-                }
-            }
-            Program::Strokes => ("vertex", &[PLACEMENTS], false, false),
-            Program::Copy { stretched } => (if stretched { "stretched" } else { "to_scale" }, &[], false, true),
+    /// `None` if the device will not run it.
+    pub fn user_layout(&mut self, program: &Arc<shader::Program>) -> Option<wgpu::BindGroupLayout> {
+        let binding = |&(stage, slot): &(StageKind, Slot)| {
+            let ty = match slot {
+                Slot::Block { storage: false, .. } => block(UNIFORMS, true),
+                Slot::Block { storage: true, .. } => block(wgpu::BufferBindingType::Storage { read_only: true }, true),
+                Slot::Texture(index) if program.resources.textures[index].1 == TextureKind::Buffer => WORDS,
+                Slot::Texture(_) => PICTURE,
+                Slot::Sampler(_) => SAMPLER,
+            };
+            (if stage == StageKind::Vertex { ShaderStages::VERTEX } else { ShaderStages::FRAGMENT }, ty)
         };
+        let user = self.users.entry(program.id).or_insert_with(|| UserPipelines {
+            owner: Weak::new(),
+            layout: guarded(&self.device, || layout(&self.device, program.resources.slots.iter().map(binding))),
+            made: HashMap::default(),
+        });
+        user.owner = Arc::downgrade(program);
+        accepted(&user.layout, program, &mut self.refused).cloned()
+    }
+
+    /// As [`Pipelines::get`], with a user's material or raw program.
+    pub fn get_with(
+        &mut self,
+        key: PipelineKey,
+        program: &Arc<shader::Program>,
+        feed: Option<&Feed>,
+    ) -> Option<&wgpu::RenderPipeline> {
+        let layout = self.user_layout(program)?;
+        if !self.users[&program.id].made.contains_key(&key) {
+            let made = guarded(&self.device, || self.make(key, &Recipe::new(key, Some(program), feed), Some(&layout)));
+            self.users.get_mut(&program.id)?.made.insert(key, made);
+        }
+        accepted(&self.users[&program.id].made[&key], program, &mut self.refused)
+    }
+
+    pub fn sweep(&mut self) {
+        self.users.retain(|_, user| user.owner.strong_count() > 0);
+    }
+
+    fn make(&self, key: PipelineKey, recipe: &Recipe, user: Option<&wgpu::BindGroupLayout>) -> wgpu::RenderPipeline {
         let (target, picture) = (Some(&self.target_layout), Some(&self.picture_layout));
-        let groups: &[_] = match program {
-            Program::Strokes => &[target, Some(&self.mirrors_layout)],
-            Program::Copy { .. } => &[target, target, picture],
-            _ if textured => &[target, picture],
-            _ => &[target],
+        let scene = key.staged.then_some(&self.scene_layout);
+        let mut groups = match key.program {
+            Program::Copy(_) => vec![target, target, picture],
+            Program::Strokes => vec![target, Some(&self.mirrors_layout), scene, user],
+            program => vec![target, picture.filter(|_| program.is_textured()), scene, user],
         };
-        let source = wgpu::ShaderSource::Wgsl(program.source().into());
-        let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        while groups.pop_if(|group| group.is_none()).is_some() {}
+        let module = |source: &String| {
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+        };
+        let fragment = module(&recipe.source);
+        let vertex = recipe.vertex_source.as_ref().map_or_else(|| fragment.clone(), module);
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: groups,
+            bind_group_layouts: &groups,
             ..Default::default()
         });
-        let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let output = wgpu::ColorTargetState { blend: blend_state(blend), ..format.into() };
+        let options = wgpu::PipelineCompilationOptions { constants: &recipe.constants, ..Default::default() };
+        let buffers: Vec<_> = recipe
+            .buffers
+            .iter()
+            .map(|(array_stride, step_mode, attributes)| {
+                Some(wgpu::VertexBufferLayout { array_stride: *array_stride, step_mode: *step_mode, attributes })
+            })
+            .collect();
+        let output = wgpu::ColorTargetState { blend: blend_state(key.blend), ..key.format.into() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(&layout),
             vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(entry_point),
+                module: &vertex,
+                entry_point: Some(recipe.entry_points[0]),
                 compilation_options: options.clone(),
-                buffers,
+                buffers: &buffers,
             },
             fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(if textured { "textured" } else { "fragment" }),
+                module: &fragment,
+                entry_point: Some(recipe.entry_points[1]),
                 compilation_options: options,
                 targets: &[Some(output)],
             }),
-            primitive: wgpu::PrimitiveState {
-                topology: if strip {
-                    wgpu::PrimitiveTopology::TriangleStrip
-                } else {
-                    wgpu::PrimitiveTopology::TriangleList
-                },
-                strip_index_format: strip.then_some(wgpu::IndexFormat::Uint32),
-                ..Default::default()
-            },
-            depth_stencil: None,
-            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+            primitive: recipe.primitive,
+            depth_stencil: key.depth.map(depth_state),
+            multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })

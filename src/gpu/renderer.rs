@@ -84,8 +84,8 @@ impl Renderer {
             work.sent += self.painter.play(pass, &self.painting.target, stamps, &mut encoder);
             for draw in &pass.draws {
                 work.draw_calls += 1;
-                work.vertices +=
-                    draw.mesh.as_ref().map_or(4, |mesh| mesh.elements.len() as u64) * draw.items.len() as u64;
+                let instances = draw.feed().map_or(draw.items.len() as u64, |feed| feed.instances.into());
+                work.vertices += draw.mesh.as_ref().map_or(4, |mesh| mesh.elements.len() as u64) * instances;
             }
         }
         if let Some(timer) = timer {
@@ -96,8 +96,12 @@ impl Renderer {
         if self.shown_is_loaded {
             self.shown = Some(frame);
         }
-        self.painter.buffers.sweep();
-        self.painter.surfaces.sweep();
+        self.painter.sweep();
+    }
+
+    /// A user's shader that the device would not run, if there has been one since the last call.
+    pub fn take_refused(&mut self) -> Option<std::sync::Arc<crate::shader::Program>> {
+        self.painter.pipelines.refused.take()
     }
 
     /// Plays the probe on copies, which the next frame throws away, and reads its surface.
@@ -156,10 +160,10 @@ impl Renderer {
             let rest = draws.clone().filter(|draw| wanted(draw) != Wireframe::Only).map(|draw| (draw, Look::Painted));
             // The wires are pale, so with nothing else to show they get a dark ground.
             let backdrop = if wireframe_of(None) == Wireframe::Only { Frame::BLANK } else { self.painting.backdrop };
-            painter.paint(&mut encoder, target, Some(backdrop), rest.chain(wires), None);
+            painter.paint(&mut encoder, target, Some(backdrop), true, rest.chain(wires), None);
         } else {
             target.copy_from(&self.painting.target, self.painting.backdrop, &mut painter.pipelines, &mut encoder);
-            painter.paint(&mut encoder, target, None, wires, None);
+            painter.paint(&mut encoder, target, None, true, wires, None);
         }
         painter.gpu.queue.submit([encoder.finish()]);
         target.texture.clone()

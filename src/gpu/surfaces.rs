@@ -4,8 +4,9 @@ use super::Gpu;
 use super::buffers::filled_buffer;
 use super::mipmaps::Mipmaps;
 use super::pipelines::{Pipelines, bind};
+use super::programs::Copying;
 use super::target::{Target, texture_format};
-use crate::canvas::frame::{Binding, PixelUpload, Surface, SurfaceInfo, View};
+use crate::canvas::frame::{Binding, Form, PixelUpload, Surface, SurfaceInfo, View};
 use crate::canvas::{Filter, Sampling, Wrap};
 use foldhash::HashMap;
 use std::sync::{Arc, Weak};
@@ -13,9 +14,36 @@ use wgpu::BindingResource;
 
 pub struct Resident {
     owner: Weak<SurfaceInfo>,
+    held: Picture,
+    /// Copies in the forms that users' shaders want, and whether each is up to date.
+    converted: HashMap<Form, (Picture, bool)>,
+    bound: HashMap<Sampling, wgpu::BindGroup>,
+}
+
+struct Picture {
     target: Target,
     mipmaps: Option<Mipmaps>,
-    bound: HashMap<Sampling, wgpu::BindGroup>,
+}
+
+impl Picture {
+    fn changed(&mut self) {
+        self.mipmaps.iter_mut().for_each(|mipmaps| mipmaps.stale = true);
+    }
+
+    fn view(
+        &mut self,
+        sampling: Sampling,
+        gpu: &Gpu,
+        pipelines: &mut Pipelines,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> wgpu::TextureView {
+        if !sampling.mipmaps {
+            return self.target.texture.clone();
+        }
+        let mipmaps = self.mipmaps.get_or_insert_with(|| Mipmaps::new(gpu, pipelines, &self.target));
+        mipmaps.refresh(&self.target, pipelines, encoder);
+        mipmaps.view.clone()
+    }
 }
 
 pub struct Surfaces {
@@ -35,11 +63,16 @@ impl Surfaces {
     fn blank(gpu: &Gpu, surface: &Surface, pipelines: &Pipelines) -> Resident {
         let view = View { size: surface.size.as_vec2(), scale: 1.0, multisampled: surface.multisampled };
         let target = Target::new(gpu, pipelines, view, texture_format(surface.format));
-        Resident { owner: Arc::downgrade(surface), target, mipmaps: None, bound: HashMap::default() }
+        Resident {
+            owner: Arc::downgrade(surface),
+            held: Picture { target, mipmaps: None },
+            converted: HashMap::default(),
+            bound: HashMap::default(),
+        }
     }
 
     pub fn target(&mut self, surface: &Surface, pipelines: &Pipelines) -> &Target {
-        &self.resident.entry(surface.id).or_insert_with(|| Self::blank(&self.gpu, surface, pipelines)).target
+        &self.resident.entry(surface.id).or_insert_with(|| Self::blank(&self.gpu, surface, pipelines)).held.target
     }
 
     /// Gets a surface ready to be changed, with straight alpha or not. `keep` is false if it will be cleared.
@@ -53,19 +86,19 @@ impl Surfaces {
     ) -> Target {
         let must_spare = self.originals.as_ref().is_some_and(|originals| !originals.contains_key(&surface.id));
         let mut before = self.resident.remove(&surface.id);
-        let reusable = before.take_if(|old| !must_spare && (!keep || old.target.straight == straight));
+        let reusable = before.take_if(|old| !must_spare && (!keep || old.held.target.straight == straight));
         let mut resident = reusable.unwrap_or_else(|| Self::blank(&self.gpu, surface, pipelines));
-        resident.target.straight = straight;
+        resident.held.target.straight = straight;
         if let Some(old) = before.as_ref().filter(|_| keep) {
-            resident.target.copy_from(&old.target, [0; 4], pipelines, encoder);
+            resident.held.target.fill_from(&old.held.target, Copying::Exact, pipelines, encoder);
+            resident.held.target.depths = old.held.target.depths.clone();
         }
         if let Some(originals) = self.originals.as_mut().filter(|_| must_spare) {
             originals.insert(surface.id, before);
         }
-        if let Some(mipmaps) = &mut resident.mipmaps {
-            mipmaps.stale = true;
-        }
-        self.resident.entry(surface.id).or_insert(resident).target.clone()
+        resident.held.changed();
+        resident.converted.values_mut().for_each(|(_, current)| *current = false);
+        self.resident.entry(surface.id).or_insert(resident).held.target.clone()
     }
 
     pub fn write(&mut self, uploads: &[PixelUpload], pipelines: &mut Pipelines, encoder: &mut wgpu::CommandEncoder) {
@@ -82,7 +115,7 @@ impl Surfaces {
             }
             let (buffer, mut offset) = (&filled_buffer(&self.gpu.device, &bytes, wgpu::BufferUsages::COPY_SRC), 0);
             for upload in batch {
-                let target = self.open(&upload.surface, false, true, pipelines, encoder);
+                let target = self.open(&upload.surface, upload.straight, true, pipelines, encoder);
                 let size = wgpu::Extent3d {
                     width: upload.width,
                     height: (upload.bytes.len() / 4) as u32 / upload.width,
@@ -101,31 +134,55 @@ impl Surfaces {
         }
     }
 
-    /// The bind group to sample it through, and whether it holds straight alpha.
+    /// Brings up to date whatever copy the binding calls for.
+    pub fn sampled(
+        &mut self,
+        Binding { surface, sampling, form }: &Binding,
+        pipelines: &mut Pipelines,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> (wgpu::TextureView, wgpu::Sampler) {
+        let gpu = &self.gpu;
+        let Resident { held, converted, .. } =
+            self.resident.entry(surface.id).or_insert_with(|| Self::blank(gpu, surface, pipelines));
+        let picture = if *form == Form::AsHeld || (*form == Form::Straight && held.target.straight) {
+            held
+        } else {
+            let (copy, current) = converted.entry(*form).or_insert_with(|| {
+                let mut target = Target::new(
+                    gpu,
+                    pipelines,
+                    View { multisampled: false, ..held.target.view },
+                    texture_format(surface.format),
+                );
+                target.straight = true;
+                (Picture { target, mipmaps: None }, false)
+            });
+            if !std::mem::replace(current, true) {
+                let copying = if *form == Form::Straight { Copying::Exact } else { Copying::Flipped };
+                copy.target.fill_from(&held.target, copying, pipelines, encoder);
+                copy.changed();
+            }
+            copy
+        };
+        let sampler = self.samplers.entry(*sampling).or_insert_with(|| sampler(&gpu.device, *sampling));
+        (picture.view(*sampling, gpu, pipelines, encoder), sampler.clone())
+    }
+
+    /// The bind group that our own shaders sample it through, and whether it holds straight alpha.
     pub fn bind(
         &mut self,
-        Binding { surface, sampling }: &Binding,
+        binding: &Binding,
         pipelines: &mut Pipelines,
         encoder: &mut wgpu::CommandEncoder,
     ) -> (wgpu::BindGroup, bool) {
-        let device = &self.gpu.device;
-        let resident = self.resident.entry(surface.id).or_insert_with(|| Self::blank(&self.gpu, surface, pipelines));
-        let mut texture = resident.target.texture.texture();
-        if sampling.mipmaps {
-            let mipmaps = resident.mipmaps.get_or_insert_with(|| Mipmaps::new(&self.gpu, pipelines, &resident.target));
-            mipmaps.refresh(&resident.target, pipelines, encoder);
-            texture = &mipmaps.texture;
-        }
-        let group = resident.bound.entry(*sampling).or_insert_with(|| {
-            let sampler = self.samplers.entry(*sampling).or_insert_with(|| sampler(device, *sampling));
-            let view = texture.create_view(&Default::default());
-            bind(
-                device,
-                &pipelines.picture_layout,
-                &[BindingResource::TextureView(&view), BindingResource::Sampler(sampler)],
-            )
-        });
-        (group.clone(), resident.target.straight)
+        let (view, sampler) = self.sampled(binding, pipelines, encoder);
+        let resident = self.resident.get_mut(&binding.surface.id).expect("it was just sampled");
+        let resources = [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
+        let group = resident
+            .bound
+            .entry(binding.sampling)
+            .or_insert_with(|| bind(&self.gpu.device, &pipelines.picture_layout, &resources));
+        (group.clone(), resident.held.target.straight)
     }
 
     /// Undoes what probes have changed.

@@ -1,14 +1,18 @@
 //! A texture to draw into.
 
 use super::buffers::filled_buffer;
-use super::pipelines::{PipelineKey, Pipelines, Program, bind};
+use super::pipelines::{PipelineKey, Pipelines, bind};
+use super::programs::{Copying, Program};
 use super::{FORMAT, Gpu};
 use crate::canvas::frame::View;
 use crate::canvas::{Blend, Format};
 use crate::geometry::Rgba;
+use std::cell::OnceCell;
+use std::rc::Rc;
 use wgpu::{BindingResource, TextureUsages as Usage};
 
 pub const SAMPLES: u32 = 4;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 pub fn texture(
     device: &wgpu::Device,
@@ -48,6 +52,8 @@ pub struct Target {
     pub texture: wgpu::TextureView,
     /// Holds the painting between frames when multisampling; `texture` is resolved from it.
     multisampled: Option<wgpu::TextureView>,
+    /// Made when a camera first needs it.
+    pub depths: Rc<OnceCell<wgpu::TextureView>>,
     pub for_painting: wgpu::BindGroup,
     pub for_wires: wgpu::BindGroup,
     as_picture: wgpu::BindGroup,
@@ -81,6 +87,7 @@ impl Target {
             straight: false,
             multisampled: (view.multisampled && gpu.can_multisample())
                 .then(|| texture(device, size, format, SAMPLES, Usage::RENDER_ATTACHMENT)),
+            depths: Rc::default(),
             for_painting: uniforms(0),
             for_wires: uniforms(1),
             as_picture: bind(device, &pipelines.picture_layout, &picture),
@@ -89,15 +96,28 @@ impl Target {
     }
 
     pub fn pipeline_key(&self, program: Program, blend: Blend, straight_texture: bool) -> PipelineKey {
-        let (format, samples) =
-            (self.texture.texture().format(), if self.multisampled.is_some() { SAMPLES } else { 1 });
-        PipelineKey { program, blend, format, samples, straight_target: self.straight, straight_texture }
+        let (format, samples, straight_target) = (self.texture.texture().format(), self.samples(), self.straight);
+        PipelineKey { program, blend, format, samples, straight_target, straight_texture, staged: false, depth: None }
+    }
+
+    fn samples(&self) -> u32 {
+        if self.multisampled.is_some() { SAMPLES } else { 1 }
+    }
+
+    pub fn depth_attachment(&self, device: &wgpu::Device, clear: bool) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+        let size = self.texture.texture().size();
+        let view =
+            self.depths.get_or_init(|| texture(device, size, DEPTH_FORMAT, self.samples(), Usage::RENDER_ATTACHMENT));
+        let load = if clear { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+        let depth_ops = Some(wgpu::Operations { load, store: wgpu::StoreOp::Store });
+        wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
     }
 
     pub fn begin<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
         clear: Option<Rgba>,
+        depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment>,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) -> wgpu::RenderPass<'a> {
         let load = clear.map_or(wgpu::LoadOp::Load, |color| {
@@ -113,6 +133,7 @@ impl Target {
         };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment)],
+            depth_stencil_attachment,
             timestamp_writes,
             ..Default::default()
         })
@@ -126,19 +147,22 @@ impl Target {
         pipelines: &mut Pipelines,
         encoder: &mut wgpu::CommandEncoder,
     ) {
-        self.draw_copy(source, false, &mut self.begin(encoder, Some(backdrop), None), pipelines);
+        self.draw_copy(source, Copying::ToScale, &mut self.begin(encoder, Some(backdrop), None, None), pipelines);
     }
 
-    pub fn stretch_from(&self, source: &Self, pipelines: &mut Pipelines, encoder: &mut wgpu::CommandEncoder) {
-        self.draw_copy(source, true, &mut self.begin(encoder, Some([0; 4]), None), pipelines);
+    /// Takes on `source`'s picture, all over.
+    pub fn fill_from(
+        &self,
+        source: &Self,
+        copying: Copying,
+        pipelines: &mut Pipelines,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        self.draw_copy(source, copying, &mut self.begin(encoder, Some([0; 4]), None, None), pipelines);
     }
 
-    fn draw_copy(&self, source: &Self, stretched: bool, pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines) {
-        pass.set_pipeline(pipelines.get(self.pipeline_key(
-            Program::Copy { stretched },
-            Blend::Replace,
-            source.straight,
-        )));
+    fn draw_copy(&self, source: &Self, copying: Copying, pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines) {
+        pass.set_pipeline(pipelines.get(self.pipeline_key(Program::Copy(copying), Blend::Replace, source.straight)));
         for (index, group) in (0..).zip([&self.for_painting, &source.for_painting, &source.as_picture]) {
             pass.set_bind_group(index, group, &[]);
         }

@@ -1,7 +1,7 @@
 //! The rule: a variable keeps its running value unless the value that it starts with has changed.
 
 use super::status::{Reload, ReloadKind};
-use crate::script::handle::{Handle, WeakHandle};
+use crate::script::handle::{Handle, SavedHandle, WeakHandle};
 use crate::script::value::{content_digest, visit};
 use foldhash::HashMap;
 use rhai::{Dynamic, Identifier, Map};
@@ -25,7 +25,7 @@ impl Start {
             return Self::Map(map.iter_mut().map(|(key, value)| (key.clone(), Self::of(value, drawn))).collect());
         }
         let mut handles = Vec::new();
-        visit(value, &mut |part| handles.extend(Handle::of(part).map(|handle| handle.downgrade())));
+        visit(value, &mut |part| handles.extend(Handle::all_of(part).iter().map(Handle::downgrade)));
         Self::Other { digest: content_digest(value, drawn), handles }
     }
 
@@ -76,11 +76,17 @@ pub struct Carrier {
     pub report: Reload,
     /// For each handle of the new set-up that a running one takes the place of, by the new one's address.
     running_handles: HashMap<usize, Handle>,
+    /// The new set-up's shaders as they were, before they were given running pictures.
+    pub reconnected: Vec<SavedHandle>,
 }
 
 impl Carrier {
     pub fn new() -> Self {
-        Self { report: Reload::new(ReloadKind::SetUpAgain), running_handles: HashMap::default() }
+        Self {
+            report: Reload::new(ReloadKind::SetUpAgain),
+            running_handles: HashMap::default(),
+            reconnected: Vec::new(),
+        }
     }
 
     /// Neither `old` nor `fresh` is changed, since either may yet be needed.
@@ -133,7 +139,7 @@ impl Carrier {
     }
 
     /// In `let a = Mesh(); let all = [a, 1];`, an edit to `all` must leave it holding the running `a`.
-    pub fn reconnect(&self, variable: &mut Variable) {
+    pub fn reconnect(&mut self, variable: &mut Variable) {
         let running = |handle: Option<Handle>| self.running_handles.get(&handle?.address());
         let mut holds_any = false;
         variable.start.for_each_handle(&mut |handle| {
@@ -145,6 +151,9 @@ impl Carrier {
             visit(&mut variable.cell, &mut |part| {
                 if let Some(running) = running(Handle::of(part)) {
                     running.clone().put_in(part);
+                } else if let Some(shader @ Handle::Shader(_)) = Handle::of(part) {
+                    self.reconnected.push(shader.save());
+                    shader.swap_within(|held| running(Some(held)).cloned());
                 }
             });
         }

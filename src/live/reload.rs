@@ -5,6 +5,7 @@ use super::session::Session;
 use super::status::{Reload, ReloadKind};
 use super::version::{Version, cells_of};
 use crate::canvas::{Frame, Settings};
+use crate::script::handle::SavedHandle;
 use crate::script::{Diagnostic, Failure, Interruption, Program, Random, Slot, Stamp};
 use foldhash::HashMap;
 use std::mem::{replace, take};
@@ -23,6 +24,7 @@ impl Session {
     pub(super) fn reload(&mut self) {
         let Some(mut old) = self.version.take() else { return };
         self.runtime.context().outputs.held = Some(Vec::new());
+        self.runtime.context().forget_warnings();
         match self.compile(&old.program).and_then(|program| self.succeed(&mut old, &program)) {
             Ok(successor) => self.hand_over(old, successor),
             Err(diagnostic) => {
@@ -62,8 +64,9 @@ impl Session {
         self.runtime.context().canvas.finished.push(set_up);
         let reseeded = Some(&version.random).filter(|random| random.seed() != old.random.seed());
         if !untouched {
-            let (variables, report) = self.carry(old, &version);
-            match self.try_frame(program, &variables, version.settings, reseeded) {
+            let (variables, Carrier { report, reconnected, .. }) = self.carry(old, &version);
+            let undo = |_: &Failure| reconnected.into_iter().rev().for_each(SavedHandle::restore);
+            match self.try_frame(program, &variables, version.settings, reseeded).inspect_err(undo) {
                 Ok(first_frame) => {
                     version.variables = variables;
                     return Ok(Successor { version, report, first_frame });
@@ -79,7 +82,7 @@ impl Session {
         Ok(Successor { report: Reload { reset: version.names(), ..Reload::new(kind) }, version, first_frame })
     }
 
-    fn carry(&self, old: &Version, fresh: &Version) -> (HashMap<Slot, Variable>, Reload) {
+    fn carry(&self, old: &Version, fresh: &Version) -> (HashMap<Slot, Variable>, Carrier) {
         let retired: HashMap<_, _> = self.retired.iter().map(|(slot, variable)| (slot, variable)).collect();
         let mut carrier = Carrier::new();
         let carry = |(slot, name, variable)| {
@@ -87,7 +90,7 @@ impl Session {
         };
         let mut variables: HashMap<_, _> = fresh.named_variables().map(carry).collect();
         variables.values_mut().for_each(|variable| carrier.reconnect(variable));
-        (variables, carrier.report)
+        (variables, carrier)
     }
 
     fn hand_over(&mut self, old: Version, Successor { version, report, first_frame }: Successor) {

@@ -92,6 +92,7 @@ impl Session {
 
     fn serve(&mut self, request: Request) -> Update {
         self.runtime.context().canvas.viewport = request.viewport;
+        let orbited = self.runtime.context().steer_cameras(&request.events);
         if request.reload {
             self.files.forget();
         }
@@ -110,7 +111,7 @@ impl Session {
             self.fail(diagnostic);
         }
         let recorded = !self.runtime.context().canvas.finished.is_empty();
-        if self.status.state == State::Still && !recorded && self.view != Some(self.wanted_view()) {
+        if self.status.state == State::Still && !recorded && (orbited || self.view != Some(self.wanted_view())) {
             self.redraw_still();
         }
         let tried_a_frame = self.script_time.is_some();
@@ -145,6 +146,8 @@ impl Session {
         let Some(program) = compiled.ok().or(running) else { return };
         self.retired.clear();
         self.time.reset();
+        self.runtime.context().forget_warnings();
+        self.runtime.context().canvas.orbit = Default::default();
         self.origin.input = self.runtime.context().input.clone();
         match Version::set_up(&mut self.runtime, &program, &self.origin) {
             Err(failure) => self.fail(failure.diagnostic),
@@ -208,7 +211,7 @@ impl Session {
             let context = &mut *self.runtime.context();
             context.canvas.begin(settings);
             context.clock = clock;
-            context.input.mouse.previous = context.input.mouse.position;
+            context.input.begin_frame();
         }
         let outcome = self.runtime.frame(resized, events);
         if outcome.is_ok() {
@@ -233,11 +236,13 @@ impl Session {
 
     fn report(&mut self, after_save: bool) -> Update {
         let (settings, view) = (self.settings(), self.wanted_view());
-        let Context { canvas, assets, .. } = &mut *self.runtime.context();
+        let Context { canvas, assets, shaders, warnings, .. } = &mut *self.runtime.context();
         assets.end_frame();
-        if assets.has_news {
-            self.files.watch_assets(assets.stamps());
+        shaders.end_frame();
+        if assets.has_news || shaders.has_news {
+            self.files.watch_assets(assets.stamps(), shaders.stamps());
         }
+        self.status.warnings.clone_from(warnings);
         let mut frames = take(&mut canvas.finished);
         if self.view.replace(view) != Some(view) && frames.is_empty() {
             canvas.begin(settings);

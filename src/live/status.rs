@@ -46,6 +46,8 @@ pub struct Status {
     pub error: Option<Diagnostic>,
     /// Goes up with each error, so that a repeat can be told from one that was already seen.
     pub error_count: u64,
+    /// What looks wrong but does not stop the sketch. Each is here once, and a save starts the list anew.
+    pub warnings: Vec<Diagnostic>,
     /// The last save that took over.
     pub reload: Option<Reload>,
     pub reload_count: u64,

@@ -44,6 +44,7 @@ impl Version {
             // A set-up uploads all that it draws, so that two can be compared.
             context.canvas.forget_recordings();
             context.assets.begin_set_up();
+            context.shaders.begin_set_up();
             context.clock = origin.clock;
             (replace(&mut context.input, origin.input.clone()), replace(&mut context.random, Random::new(origin.seed)))
         };

@@ -31,13 +31,16 @@ type Content = Result<Arc<[u8]>, (io::ErrorKind, String)>;
 struct Reading {
     /// So that saving the same text again counts, as it must to resume after an error.
     stamp: Stamp,
-    /// `None` for a picture, a model or a font, which is too large to read five times a second.
+    /// `None` for what a sketch loads, which can be too large to read five times a second.
     content: Option<Content>,
+    /// Whether an editor saves it, all at once.
+    is_text: bool,
 }
 
 impl Reading {
-    fn of(path: &Path, is_source: bool) -> Self {
+    fn of(path: &Path, is_source: bool, is_text: bool) -> Self {
         Self {
+            is_text,
             stamp: Stamp::of(path),
             content: is_source.then(|| read_source(path).map_err(|error| (error.kind(), error.to_string()))),
         }
@@ -54,7 +57,7 @@ impl Reading {
             _ if self == before => QUIET,
             _ if self.stamp.is_blank() => PATIENT,
             (Some(Ok(now)), Some(Ok(before))) if outer_lines(now) < outer_lines(before) => PATIENT,
-            (None, _) => QUIET_FOR_ASSETS,
+            _ if !self.is_text => QUIET_FOR_ASSETS,
             _ => QUIET,
         }
     }
@@ -107,12 +110,16 @@ impl SketchFiles {
         (self.control.saved.swap(false, SeqCst), self.settled.sources_changed.swap(false, SeqCst))
     }
 
-    /// Watches just these pictures, models and fonts, for a change from the stamps given.
-    pub fn watch_assets<'a>(&self, assets: impl Iterator<Item = (&'a Path, Stamp)>) {
+    /// Watches just these pictures, models, fonts and shaders, for a change from the stamps given.
+    pub fn watch_assets<'a>(
+        &self,
+        assets: impl Iterator<Item = (&'a Path, Stamp)>,
+        shaders: impl Iterator<Item = (&'a Path, Stamp)>,
+    ) {
         let mut readings = self.settled.lock();
         readings.retain(|_, reading| reading.content.is_some());
-        for (path, stamp) in assets {
-            readings.entry(path.to_owned()).or_insert(Reading { stamp, content: None });
+        for ((path, stamp), is_text) in assets.map(|asset| (asset, false)).chain(shaders.map(|shader| (shader, true))) {
+            readings.entry(path.to_owned()).or_insert(Reading { stamp, content: None, is_text });
         }
         self.nudge(Nudge::NewFiles);
     }
@@ -142,7 +149,7 @@ impl Files for SketchFiles {
     fn read(&mut self, path: &Path) -> io::Result<Arc<[u8]>> {
         self.read.insert(path.to_owned());
         let content =
-            self.settled.lock().entry(path.to_owned()).or_insert_with(|| Reading::of(path, true)).content.clone();
+            self.settled.lock().entry(path.to_owned()).or_insert_with(|| Reading::of(path, true, true)).content.clone();
         content.map_or_else(|| read_source(path), |content| content.map_err(|(kind, text)| io::Error::new(kind, text)))
     }
 }
@@ -208,7 +215,10 @@ impl Lookout {
     fn look(&self) {
         let before = self.settled.lock().clone();
         let read_all = || -> Readings {
-            before.iter().map(|(path, old)| (path.clone(), Reading::of(path, old.content.is_some()))).collect()
+            before
+                .iter()
+                .map(|(path, old)| (path.clone(), Reading::of(path, old.content.is_some(), old.is_text)))
+                .collect()
         };
         let (mut now, mut since) = (read_all(), Instant::now());
         while now != before {

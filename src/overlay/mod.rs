@@ -79,6 +79,9 @@ impl Overlay {
     fn body(&mut self, ui: &mut Ui, sketch: &mut Sketch) {
         self.graph.show(ui);
         meshes::totals(ui, sketch);
+        if !sketch.status().warnings.is_empty() {
+            section(ui, "Warnings", |ui| problems::warnings(ui, &sketch.status().warnings));
+        }
         if !sketch.status().meshes.is_empty() {
             section(ui, "Meshes", |ui| meshes::rows(ui, sketch));
         }

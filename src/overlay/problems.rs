@@ -1,7 +1,7 @@
 //! The card at the bottom that shows an error, or a loop that does not end.
 
 use super::theme;
-use crate::{Location, Sketch, State};
+use crate::{Diagnostic, Location, Sketch, State};
 use egui::text::{LayoutJob, TextFormat};
 use egui::{Align, Align2, Color32, Context, FontId, Frame, Label, Layout, Rect, RichText, Stroke, Ui};
 
@@ -62,6 +62,14 @@ impl Problems {
         };
         room.max.y = card.top();
         room
+    }
+}
+
+pub fn warnings(ui: &mut Ui, warnings: &[Diagnostic]) {
+    for warning in warnings {
+        let line = warning.location.as_ref().map(|location| format!("Line {}: ", location.line)).unwrap_or_default();
+        ui.add(Label::new(RichText::new(line + warning.message.as_str()).color(theme::WARNING)).wrap());
+        warning.cure.iter().for_each(|cure| _ = ui.add(Label::new(theme::note(cure)).wrap()));
     }
 }
 

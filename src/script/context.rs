@@ -1,11 +1,15 @@
 use super::assets::Assets;
-use super::bind::Outcome;
+use super::bind::{Fault, Outcome};
 use super::outputs::Output;
-use super::{Diagnostic, Input, Outputs, Program, Random};
-use crate::canvas::Canvas;
+use super::shaders::{Recipe, Shaders};
+use super::{Diagnostic, Event, Input, Outputs, Program, Random};
+use crate::canvas::{Canvas, Moment, Shader};
+use foldhash::HashSet;
 use rhai::Position;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+const MOST_WARNINGS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Clock {
@@ -22,6 +26,12 @@ pub struct Context {
     pub random: Random,
     pub outputs: Outputs,
     pub assets: Assets,
+    pub shaders: Shaders,
+    pub warnings: Vec<Diagnostic>,
+    /// The attributes that have been warned of, each with the id of its program.
+    warned: HashSet<(u64, Rc<str>)>,
+    /// The last fault that lay in a shader's text, and not at the call that raised it.
+    pub fault_in_shader: Option<Diagnostic>,
     pub program: Rc<Program>,
     pub in_set_up: bool,
     /// Where the running built-in function was called from.
@@ -39,6 +49,10 @@ impl Context {
             random: Random::new(seed),
             outputs,
             assets: Assets::default(),
+            shaders: Shaders::default(),
+            warnings: Vec::new(),
+            warned: HashSet::default(),
+            fault_in_shader: None,
             program: Rc::default(),
             in_set_up: false,
             call_site: Position::NONE,
@@ -73,6 +87,61 @@ impl Context {
     /// Reads the loaded files that have changed. Returns whether there were any, and what went wrong.
     pub fn refresh_assets(&mut self) -> (bool, Option<Diagnostic>) {
         let (changed, fault) = self.assets.refresh(&mut self.canvas);
-        (changed, fault.map(|fault| Diagnostic::new(&fault.0, None)))
+        let (recompiled, refusal) = self.shaders.refresh(&self.outputs.folder);
+        let refusal = refusal.map(|refusal| refusal.explain(&self.program.sources, Position::NONE));
+        (changed || recompiled, fault.map(|fault| Diagnostic::new(&fault.0, None)).or(refusal))
+    }
+
+    pub fn shader(&mut self, recipe: &Recipe) -> Outcome<Shader> {
+        self.shaders.get(recipe, &self.outputs.folder, self.assets.loaded_by_set_up.as_mut()).map_err(|refusal| {
+            let diagnostic = self.fault_in_shader.insert(refusal.explain(&self.program.sources, self.call_site));
+            Fault(format!("{}\n{}", diagnostic.message, diagnostic.cure.as_deref().unwrap_or_default()))
+        })
+    }
+
+    pub fn moment(&self) -> Moment {
+        let (Clock { frame, time, dt }, Input { mouse, drag, just_pressed, .. }) = (self.clock, &self.input);
+        Moment {
+            time,
+            dt,
+            frame,
+            mouse: mouse.position,
+            drag: *drag,
+            pressed: mouse.pressed,
+            just_pressed: *just_pressed,
+        }
+    }
+
+    /// Before the sketch itself sees the events. Returns whether the cameras that orbit have moved.
+    pub fn steer_cameras(&mut self, events: &[Event]) -> bool {
+        let (before, height, mut input) = (self.canvas.orbit, f64::from(self.canvas.view().size.y), self.input.clone());
+        for event in events {
+            let from = input.mouse.position;
+            input.apply(*event);
+            match event {
+                Event::MouseMoved { .. } if input.mouse.pressed => {
+                    self.canvas.orbit.drag((input.mouse.position - from) / height)
+                }
+                Event::MouseScrolled(notches) => self.canvas.orbit.scroll(*notches),
+                _ => {}
+            }
+        }
+        self.canvas.orbit != before
+    }
+
+    pub fn warn_of_unread_attributes(&mut self) {
+        while let Some(unread) = self.canvas.unread.pop() {
+            if self.warnings.len() < MOST_WARNINGS && self.warned.insert(unread.clone()) {
+                let text = format!(
+                    "the shader never reads the attribute `{}`\nCheck that both spell it alike, or remove it from the mesh.",
+                    unread.1
+                );
+                self.warnings.push(Diagnostic::new(&text, self.program.sources.locate(self.call_site)));
+            }
+        }
+    }
+
+    pub fn forget_warnings(&mut self) {
+        (self.warnings, self.warned) = Default::default();
     }
 }

@@ -1,10 +1,11 @@
 //! Puts errors in plain words: each text is the fault, a line break, and the cure.
 
 use super::api::{self, type_name};
-use super::bind::{Role, describe, did_you_mean};
+use super::bind::{Role, describe};
 use super::compile::{Builtins, CLOSURE_PREFIX, FILE_TAG};
 use super::source::Sources;
 use super::{Call, Diagnostic, Interruption, Location, Program};
+use crate::suggest::did_you_mean;
 use rhai::{EvalAltResult as Error, ParseError, ParseErrorType, Position};
 use std::io;
 use std::path::Path;

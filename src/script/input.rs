@@ -85,6 +85,10 @@ pub struct Mouse {
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     pub mouse: Mouse,
+    /// Where the latest drag began, and where it has got to.
+    pub drag: Option<[DVec2; 2]>,
+    /// Whether it began in this frame.
+    pub just_pressed: bool,
     buttons: Vec<MouseButton>,
     keys: Vec<Key>,
 }
@@ -100,6 +104,10 @@ fn set_held<T: PartialEq>(held: &mut Vec<T>, item: T, down: bool) -> bool {
 }
 
 impl Input {
+    pub fn begin_frame(&mut self) {
+        (self.mouse.previous, self.just_pressed) = (self.mouse.position, false);
+    }
+
     pub fn is_down(&self, key: Key) -> bool {
         self.keys.contains(&key.normalized())
     }
@@ -109,11 +117,15 @@ impl Input {
         match event {
             Event::MouseMoved { x, y } => {
                 self.mouse.position = DVec2::new(x, y);
+                self.drag.iter_mut().filter(|_| self.mouse.pressed).for_each(|[_, now]| *now = self.mouse.position);
                 Some((if self.mouse.pressed { "mouse_dragged" } else { "mouse_moved" }, None))
             }
             Event::MousePressed(button) | Event::MouseReleased(button) => {
                 let down = matches!(event, Event::MousePressed(_));
                 let changed = set_held(&mut self.buttons, button, down);
+                if down && !self.mouse.pressed {
+                    (self.drag, self.just_pressed) = (Some([self.mouse.position; 2]), true);
+                }
                 self.mouse.pressed = !self.buttons.is_empty();
                 changed
                     .then(|| (if down { "mouse_pressed" } else { "mouse_released" }, Some(button.to_string().into())))

@@ -13,6 +13,7 @@ mod outputs;
 mod print_log;
 mod random;
 mod run;
+pub mod shaders;
 mod source;
 pub mod value;
 

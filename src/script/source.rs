@@ -119,6 +119,27 @@ impl Sources {
         Some((file, line - self.files[file].lines_before))
     }
 
+    /// Where a line of some text stands in the string that spells it out. That string may have
+    /// parts filled in, so this looks for the best match of the lines round it, and then the nearest.
+    pub fn find_quoted(&self, quoted: &str, line: usize, column: usize, near: Position) -> Option<Location> {
+        const REACH: usize = 8;
+        let numbered = quoted.lines().map(str::trim).enumerate();
+        let around: Vec<_> = numbered.skip(line.saturating_sub(REACH + 1)).take(2 * REACH).collect();
+        let lines: Vec<_> = self.files.iter().flat_map(|file| file.text.split('\n')).collect();
+        let score = |at: usize| -> usize {
+            let weight = |&(number, text): &(usize, &str)| {
+                let other = lines.get((at + number + 1).checked_sub(line)?)?;
+                other.contains(text).then_some(text.len() * if number + 1 == line { 4 } else { 1 })
+            };
+            around.iter().filter_map(weight).sum()
+        };
+        let closeness = |at: usize| std::cmp::Reverse(at.abs_diff(near.line().unwrap_or(0)));
+        let at = (0..lines.len()).max_by_key(|at| (score(*at), closeness(*at))).filter(|at| score(*at) > REACH)?;
+        let wanted = quoted.lines().nth(line - 1).unwrap_or_default();
+        let before = lines[at].find(wanted).map(|start| lines[at][..start].chars().count());
+        self.locate(Position::new(at as u16 + 1, before.map_or(0, |before| (before + column).try_into().unwrap_or(0))))
+    }
+
     /// A position with no column stands for the start of the line's code.
     pub fn locate(&self, position: Position) -> Option<Location> {
         let (file, line) = self.file_and_line(position)?;

@@ -4,10 +4,10 @@ use super::Clock;
 use super::bind::Steps;
 use super::handle::{drawable, texture};
 use super::input::Mouse;
-use crate::canvas::FontId;
+use crate::canvas::{Camera, DataBuffer, FontId, Shader};
 use crate::digest::Digest;
-use crate::geometry::Color;
 use crate::geometry::array::NumArray;
+use crate::geometry::{Color, Matrix};
 use foldhash::HashMap;
 use glam::{DVec2, DVec3};
 use rhai::{Dynamic, FnPtr};
@@ -84,6 +84,14 @@ fn hash_surface(value: &Dynamic, drawn: &HashMap<u64, u64>, hasher: &mut Digest)
         floats(b'k', &[clock.time]);
     } else if let Some(mouse) = get::<Mouse>(value) {
         floats(b'p', &mouse.position.to_array());
+    } else if let Some(matrix) = get::<Matrix>(value) {
+        floats(b'x', matrix.rows().values());
+    } else if let Some(camera) = get::<Camera>(value) {
+        format!("{camera:?}").hash(hasher);
+    } else if let Some(shader) = get::<Shader>(value) {
+        shader.hash_content(&|id| drawn.get(&id).copied(), hasher);
+    } else if let Some(buffer) = get::<DataBuffer>(value) {
+        buffer.hash(hasher);
     } else if let Some(font) = get::<FontId>(value) {
         font.hash(hasher);
     } else if let Some(texture) = texture(value) {

@@ -8,7 +8,7 @@ pub use options::Options;
 use crate::canvas::{Traffic, Viewport};
 use crate::gpu::{Gpu, GpuError, Renderer, Wireframe, Work};
 use crate::live::{Request, Setup, State, Status, Update, Wake};
-use crate::script::{Control, Event, Location, Outputs, PrintLog};
+use crate::script::{Control, Diagnostic, Event, Location, Outputs, PrintLog};
 use driver::{Crashed, Driver, SharedRenderer};
 use foldhash::HashMap;
 use std::path::PathBuf;
@@ -158,6 +158,11 @@ impl Sketch {
             self.renderer.borrow_mut().play(frame, &mut work);
         }
         self.stats.total_sent += work.sent;
+        // The script learns of it at its next draw, but a still or a short render has none.
+        if let Some(program) = self.renderer.borrow_mut().take_refused().filter(|_| self.status.error.is_none()) {
+            let location = crate::script::shaders::locate(&program.place, &Default::default(), rhai::Position::NONE);
+            self.status.error = program.refusal.get().map(|why| Diagnostic::new(why, location));
+        }
         // A still's figures are those of its picture, not of the empty frames that input runs.
         let news = self.status.state != State::Still || work.draw_calls > 0 || self.stats.serial == 0;
         if let Some(script) = script_time.filter(|_| news) {

@@ -13,6 +13,28 @@ const SAVES: u8 = 41;
 /// `SHADE` is replaced for each save, and the corner shows it.
 const MARKER: &str = r#"blend("alpha"); no_stroke(); fill(SHADE); rect(0, 0, 20, 20);"#;
 
+/// The same, in a fragment shader.
+const SHADER_MARKER: &str = "if (gl_FragCoord.x < 20.0) fragColor = vec4(vec3(float(SHADE) / 255.0), 1);";
+
+/// A name, the file, and its text.
+fn shader_cases() -> [(&'static str, &'static str, String); 3] {
+    let ripples = include_str!("../../scripts/gallery/ripples.frag").trim_end().trim_end_matches('}');
+    let marker = SHADER_MARKER.replace("fragColor", "result");
+    let relief = include_str!("../../scripts/gallery/relief.rhai")
+        .replace("1.0);\n        }`,\n});", &format!("1.0); {marker} }}`}});"));
+    [
+        (
+            "a gradient, as a .frag",
+            "toy.frag",
+            format!(
+                "void mainImage(out vec4 fragColor, vec2 at) {{ fragColor = vec4(at / iResolution.xy, 0, 1); {SHADER_MARKER} }}"
+            ),
+        ),
+        ("ripples.frag", "toy.frag", format!("{ripples} {SHADER_MARKER} }}")),
+        ("the shader in relief.rhai", "sketch.rhai", relief),
+    ]
+}
+
 fn cases() -> [(&'static str, String); 5] {
     let welcome = include_str!("../../scripts/welcome.rhai").trim_end().trim_end_matches('}');
     let particles = "let dots = []; for i in 0..1000 { dots.push(#{ x: random(800), y: random(600) }); }
@@ -47,9 +69,11 @@ fn summary(mut times: Vec<Duration>) -> String {
 
 fn main() {
     let (desktop, folder) = (Desktop::start(), tempfile::TempDir::new().unwrap());
-    let sketch = folder.path().join("sketch.rhai");
     println!("Milliseconds: median (slowest).\n\n| Sketch | Start to first frame | Save to new frame |\n|---|---|---|");
-    for (name, source) in cases() {
+    for (name, file, source) in
+        cases().map(|(name, source)| (name, "sketch.rhai", source)).into_iter().chain(shader_cases())
+    {
+        let sketch = folder.path().join(file);
         let save = |shade: u8| std::fs::write(&sketch, source.replace("SHADE", &shade.to_string())).unwrap();
         let time_to_show = |program: &desktop::Program, shade: u8, since: Instant| {
             program.wait_for(name, || desktop.pixel(10, 10) == [shade; 3]);

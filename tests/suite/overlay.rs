@@ -47,8 +47,8 @@ fn it_shows_counters_rows_and_what_a_save_did() {
         "Vbo, 3 vertices, 2 draws",
         "now 0 uploads, 0 B  ·  total 1 upload, 36 B",
         "1 draw call, 6 vertices",
-        "1 upload, 88 B",
-        "3 uploads, 212 B",
+        "1 upload, 192 B",
+        "3 uploads, 420 B",
         "kept: wedge",
         "reset: k",
     ];

@@ -10,7 +10,9 @@ const SHARE_ALLOWED: f64 = 0.002;
 
 fn sketches_in(folder: &str) -> Vec<PathBuf> {
     let paths = project(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let sketches: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "rhai")).collect();
+    let sketches: Vec<_> = paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "rhai" || extension == "frag"))
+        .collect();
     assert!(!sketches.is_empty());
     sketches
 }

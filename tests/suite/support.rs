@@ -159,3 +159,37 @@ pub fn brightest(picture: &RgbaImage) -> u8 {
 pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
 }
+
+/// Within two levels on each channel.
+#[track_caller]
+pub fn assert_color(found: [u8; 4], expected: [u8; 4]) {
+    assert!(
+        found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 2),
+        "{found:?} is not near {expected:?}"
+    );
+}
+
+pub fn read_texture(view: &wgpu::TextureView) -> RgbaImage {
+    let (texture, row) = (view.texture(), (view.texture().width() * 4).next_multiple_of(256));
+    let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+    let buffer = &GPU.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: (row * texture.height()).into(),
+        usage,
+        mapped_at_creation: false,
+    });
+    let mut encoder = GPU.device.create_command_encoder(&Default::default());
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer, layout },
+        texture.size(),
+    );
+    encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
+    GPU.queue.submit([encoder.finish()]);
+    GPU.wait().unwrap();
+    let bytes = buffer.get_mapped_range(..).unwrap();
+    RgbaImage::from_fn(texture.width(), texture.height(), |x, y| {
+        bytes.as_chunks::<4>().0[(y * row / 4 + x) as usize].into()
+    })
+}

@@ -119,6 +119,32 @@ impl NumArray {
         Rc::make_mut(&mut self.values).as_mut_slice()
     }
 
+    /// Whether the two are clones of one array, which is quicker to tell than whether they are equal.
+    pub fn shares_values_with(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.values, &other.values) && self.shape == other.shape
+    }
+
+    fn row_len(&self) -> usize {
+        self.shape[1..].iter().product()
+    }
+
+    /// The items at these positions on the first axis.
+    pub(super) fn rows(&self, positions: &[u32]) -> Self {
+        let len = self.row_len();
+        let values = positions.iter().flat_map(|row| &self.values[*row as usize * len..][..len]).copied().collect();
+        Self::new(&[&[positions.len()], &self.shape[1..]].concat(), values)
+    }
+
+    /// `values` must make whole items of the first axis.
+    pub(super) fn push_rows(&mut self, values: &[f64]) {
+        self.shape[0] += values.len() / self.row_len();
+        Rc::make_mut(&mut self.values).extend_from_slice(values);
+    }
+
+    pub(super) fn pad_rows(&mut self, rows: usize) {
+        self.push_rows(&vec![0.0; rows.saturating_sub(self.shape[0]) * self.row_len()]);
+    }
+
     fn is_unique(&self) -> bool {
         Rc::strong_count(&self.values) == 1
     }

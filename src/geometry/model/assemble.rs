@@ -1,9 +1,10 @@
 //! From what a file lists to a mesh: one index per corner, and triangles only.
 
 use super::{MAX_VERTICES, ModelError, Result};
+use crate::geometry::topology::triangulate;
 use crate::geometry::{Attribute, Color, Mesh, Mode};
 use foldhash::HashMap;
-use glam::{DVec4, Vec3};
+use glam::DVec4;
 
 pub const NONE: u32 = u32::MAX;
 
@@ -106,39 +107,4 @@ fn per_vertex<const N: usize>(
         None => Err(ModelError(format!("a face uses {what} {}, but there are only {}", index + 1, listed.len()))),
     };
     indices.enumerate().map(look_up).collect()
-}
-
-fn triangulate(positions: &[[f32; 3]], corners: Vec<u32>, face_sizes: &[u32]) -> Vec<u32> {
-    if face_sizes.iter().all(|size| *size == 3) {
-        return corners;
-    }
-    let (mut triangles, mut rest) = (Vec::with_capacity(corners.len() * 2), corners.as_slice());
-    let (mut clipper, mut clipped) = (earcut::Earcut::new(), Vec::<u32>::new());
-    for &size in face_sizes {
-        let face;
-        (face, rest) = rest.split_at(size as usize);
-        let point = |corner: usize| {
-            Vec3::from(positions[face[corner % face.len()] as usize]) - Vec3::from(positions[face[0] as usize])
-        };
-        let normal: Vec3 = (0..face.len()).map(|corner| point(corner).cross(point(corner + 1))).sum();
-        let turns_back = |corner: usize| {
-            (point(corner + 1) - point(corner)).cross(point(corner + 2) - point(corner + 1)).dot(normal) < 0.0
-        };
-        if let Some(normal) = normal.try_normalize().filter(|_| (0..face.len()).any(turns_back)) {
-            let (right, up) = normal.any_orthonormal_pair();
-            clipper.earcut(
-                (0..face.len()).map(|corner| [right, up].map(|axis| f64::from(axis.dot(point(corner))))),
-                &[],
-                &mut clipped,
-            );
-            for &[a, b, c] in clipped.as_chunks().0 {
-                let [a, b, c] = [a, b, c].map(|corner| corner as usize);
-                let faces_front = (point(b) - point(a)).cross(point(c) - point(a)).dot(normal) >= 0.0;
-                triangles.extend(if faces_front { [a, b, c] } else { [a, c, b] }.map(|corner| face[corner]));
-            }
-        } else {
-            triangles.extend(face.windows(2).skip(1).flat_map(|rim| [face[0], rim[0], rim[1]]));
-        }
-    }
-    triangles
 }

@@ -20,7 +20,7 @@ fn parts(mesh: &Mesh) -> Parts<'_> {
         tex_coords: bytemuck::cast_slice(mesh.words(Attribute::TexCoords)),
         colors: bytemuck::cast_slice(mesh.words(Attribute::Colors)),
         triangles: topology::triangles(mesh, mesh.mode, all),
-        segments: topology::segments(mesh),
+        segments: topology::segments(mesh, mesh.mode, 0..mesh.len(mesh.elements())),
     }
 }
 

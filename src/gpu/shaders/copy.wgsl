@@ -25,3 +25,14 @@ fn stretched(@builtin(vertex_index) index: u32) -> Copied {
 fn fragment(in: Copied) -> @location(0) vec4f {
     return texel_for_target(textureSample(source, smoothing, in.uv));
 }
+
+// For targets of one size, where filtering could blur data by a rounding error.
+@fragment
+fn exact(in: Copied) -> @location(0) vec4f {
+    return texel_for_target(textureLoad(source, vec2u(in.position.xy), 0));
+}
+
+@fragment
+fn flipped(in: Copied) -> @location(0) vec4f {
+    return texel_for_target(textureLoad(source, vec2u(u32(in.position.x), textureDimensions(source).y - 1u - u32(in.position.y)), 0));
+}

@@ -9,12 +9,7 @@ const UNFILLED = 64u;
 const TEXTURED = 128u;
 const GLYPH = 256u;
 const WHOLE_TEXTURE = 32768.0;
-
-@group(1) @binding(0) var picture: texture_2d<f32>;
-@group(1) @binding(1) var sampling: sampler;
-
-// Code for a trait that no shape in the batch has is compiled away.
-override batch_traits: u32;
+const WHOLE_TEXT = 8192.0;
 
 fn has(traits: u32, wanted: u32) -> bool {
     return (batch_traits & wanted) != 0u && (traits & wanted) != 0u;
@@ -29,6 +24,8 @@ struct Shape {
     @location(5) stroke_width: f32,
     @location(6) traits: u32,
     @location(7) region: vec4u,
+    // For a glyph, over the same bytes as the stroke: the corners of its part of the whole text.
+    @location(8) share: vec4i,
 }
 
 struct Quad {
@@ -40,7 +37,8 @@ struct Quad {
     @location(2) @interpolate(flat) fill: vec4f,
     @location(3) @interpolate(flat) stroke: vec4f,
     @location(4) @interpolate(flat) traits: u32,
-    @location(5) uv: vec2f,
+    // In the texture, then across the shape for a material.
+    @location(5) uv: vec4f,
 }
 
 fn unit_or(v: vec2f, otherwise: vec2f) -> vec2f {
@@ -51,9 +49,13 @@ fn unit_or(v: vec2f, otherwise: vec2f) -> vec2f {
 fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
     var out: Quad;
     out.traits = shape.traits;
-    out.fill = for_target(shape.fill);
-    out.stroke = for_target(shape.stroke);
+    out.fill = select(for_target(shape.fill), shape.fill, has_material);
+    out.stroke = select(for_target(shape.stroke), shape.stroke, has_material);
     var half_stroke = shape.stroke_width * screen.scale * 0.5;
+    if has(shape.traits, GLYPH) {
+        out.stroke = vec4f(0.0);
+        half_stroke = 0.0;
+    }
     if screen.wires != 0u {
         out.fill = vec4f(0.0);
         out.stroke = WIRE_COLOR;
@@ -94,7 +96,7 @@ fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
         out.position = to_clip(a + (u * out.local.x + v * out.local.y) / squareness);
         if has(shape.traits, TEXTURED) {
             let region = vec4f(shape.region) / WHOLE_TEXTURE;
-            out.uv = mix(region.xy, region.zw, 0.5 + 0.5 * out.local / max(extents, vec2f(1e-6)));
+            out.uv = mix(region.xyxy, region.zwzw, 0.5 + 0.5 * out.local.xyxy / max(extents.xyxy, vec4f(1e-6)));
         }
     } else if has(shape.traits, TRIANGLE) {
         // With the longest side as the base, the apex lies above it and the quad is tight.
@@ -117,7 +119,24 @@ fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
     } else {
         out.position = select(vec4f(corner, 0.0, 1.0), NOWHERE, screen.wires != 0u);
     }
+    if has_material {
+        let pixel = (out.position.xy * vec2f(0.5, -0.5) + 0.5) * screen.pixels;
+        out.uv = vec4f(out.uv.xy, across(shape, pixel / screen.scale));
+    }
     return out;
+}
+
+// From 0 to 1 along the shape's own axes. A triangle has none, and goes by the canvas's.
+fn across(shape: Shape, point: vec2f) -> vec2f {
+    if has(shape.traits, TRIANGLE) {
+        let least = min(shape.a, min(shape.b, shape.c));
+        return (point - least) / max(max(shape.a, max(shape.b, shape.c)) - least, vec2f(1e-6));
+    }
+    let area = dot(perpendicular(shape.b), shape.c);
+    let along = vec2f(dot(perpendicular(point - shape.a), shape.c), dot(perpendicular(shape.b), point - shape.a));
+    let uv = 0.5 + select(0.5 * along / area, vec2f(0.0), area == 0.0);
+    let share = vec4f(shape.share) / WHOLE_TEXT;
+    return select(uv, mix(share.xy, share.zw, uv), has(shape.traits, GLYPH));
 }
 
 // Negative inside. The first radius is the larger, and neither is zero.
@@ -159,19 +178,34 @@ fn box(point: vec2f, extents: vec2f) -> f32 {
 
 @fragment
 fn fragment(in: Quad) -> @location(0) vec4f {
-    return paint(in, in.fill, 1.0);
+    return paint(in, vec4f(1.0), 1.0);
 }
 
 @fragment
 fn textured(in: Quad) -> @location(0) vec4f {
-    let texel = textureSample(picture, sampling, in.uv);
+    let texel = textureSample(picture, sampling, in.uv.xy);
     let is_glyph = has(in.traits, GLYPH);
-    let fill = select(in.fill, in.fill * texel_for_target(texel), has(in.traits, TEXTURED) && !is_glyph);
-    return paint(in, fill, select(1.0, texel.a, is_glyph));
+    let shown = select(texel_for_target(texel), straightened(texel), has_material);
+    return paint(in, select(vec4f(1.0), shown, has(in.traits, TEXTURED) && !is_glyph), select(1.0, texel.a, is_glyph));
+}
+
+fn coat(in: Quad, color: vec4f, texel: vec4f) -> vec4f {
+    if has_material {
+        return for_target(limited(recolor(Pixel(in.position, color * texel, color, saturate(in.uv.zw), vec3f(0.0, 0.0, 1.0)))));
+    }
+    return color * texel;
 }
 
 // `ink` is how much of the pixel the fill would cover if the shape were all there was to it.
-fn paint(in: Quad, fill: vec4f, ink: f32) -> vec4f {
+fn paint(in: Quad, texel: vec4f, ink: f32) -> vec4f {
+    var fill = coat(in, in.fill, texel);
+    var outline = vec4f(0.0);
+    if (batch_traits & STROKED) != 0u {
+        outline = coat(in, in.stroke, vec4f(1.0));
+    }
+    if has_material && has(in.traits, UNFILLED) {
+        fill = vec4f(0.0);
+    }
     let half_stroke = in.measures.w;
     let extents = in.measures.xy;
     var filled = 1.0;
@@ -198,13 +232,13 @@ fn paint(in: Quad, fill: vec4f, ink: f32) -> vec4f {
     filled *= ink;
     if hard_edges {
         if stroked >= 0.5 {
-            return in.stroke;
+            return outline;
         }
         if filled < 0.5 || has(in.traits, UNFILLED) {
             discard;
         }
         return fill;
     }
-    let stroke = in.stroke * stroked;
+    let stroke = outline * stroked;
     return stroke + fill * filled * (1.0 - stroke.a);
 }

@@ -9,8 +9,6 @@ const LINES = 2u;
 const LINE_STRIP = 3u;
 const LINE_LOOP = 4u;
 const POINTS = 5u;
-const COLORED = 256u;
-const INDEXED = 512u;
 
 // A corner whose tip would reach further than this many half widths is cut off flat.
 const MITRE_LIMIT = 4.0;
@@ -34,9 +32,15 @@ fn vertex_of(placement: Placement, element: u32) -> u32 {
     return at;
 }
 
-fn pixel_of(placement: Placement, element: u32) -> vec2f {
+fn point_of(placement: Placement, element: u32) -> vec3f {
     let at = vertex_of(placement, element) * 3u;
-    return place(placement, bitcast<vec2f>(vec2u(word(vertices, at), word(vertices, at + 1u))));
+    return bitcast<vec3f>(vec3u(word(vertices, at), word(vertices, at + 1u), word(vertices, at + 2u)));
+}
+
+// The pixel and depth of `end` or, if that is behind the camera, of where the way to it from `other` leaves the view.
+fn seen_end(end: vec4f, other: vec4f) -> vec3f {
+    let seen = select(end, mix(end, other, end.z / (end.z - other.z)), end.z < 0.0);
+    return vec3f(seen.xy, max(seen.z, 0.0)) / seen.w;
 }
 
 fn color_of(placement: Placement, element: u32) -> vec4f {
@@ -62,14 +66,15 @@ fn ends_of(segment: u32, topology: u32, count: u32) -> vec2u {
 }
 
 // The way from `element` to the next different point in direction `step`, or zero at an open end.
-fn onward(placement: Placement, element: u32, here: vec2f, step: i32) -> vec2f {
+fn onward(placement: Placement, element: u32, here: vec4f, step: i32) -> vec2f {
     let count = i32(placement.elements.y);
     for (var tried = 1; tried <= MOST_REPEATS; tried++) {
         let next = i32(element) + step * tried;
         if (placement.elements.z & 255u) == LINE_STRIP && (next < 0 || next >= count) {
             break;
         }
-        let way = pixel_of(placement, u32(next + count * MOST_REPEATS) % u32(count)) - here;
+        let there = to_pixels(placement, point_of(placement, u32(next + count * MOST_REPEATS) % u32(count)));
+        let way = select(seen_end(there, here).xy - here.xy / here.w, vec2f(0.0), here.z < 0.0);
         if dot(way, way) > 1e-8 {
             return way;
         }
@@ -118,34 +123,45 @@ struct Segment {
     @location(3) @interpolate(flat) end_join: vec4f,
     @location(4) @interpolate(flat) start_color: vec4f,
     @location(5) @interpolate(flat) end_color: vec4f,
+    // At both ends, for a material.
+    @location(6) @interpolate(flat) uvs: vec4f,
 }
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, placement: Placement) -> Segment {
     var topology = placement.elements.z & 255u;
     let elements = ends_of(index / 6u, topology, placement.elements.y);
-    let a = pixel_of(placement, elements.x);
-    let b = pixel_of(placement, elements.y);
+    let start_point = point_of(placement, elements.x);
+    let end_point = point_of(placement, elements.y);
+    let start_placed = to_pixels(placement, start_point);
+    let end_placed = to_pixels(placement, end_point);
+    let start_seen = seen_end(start_placed, end_placed);
+    let end_seen = seen_end(end_placed, start_placed);
+    let a = start_seen.xy;
+    let b = end_seen.xy;
     var half_width = placement.stroke_width * screen.scale * 0.5;
     if screen.wires != 0u {
         half_width = select(0.5, 1.5, topology == POINTS);
     }
 
     var out: Segment;
+    out.position = NOWHERE;
+    if max(start_placed.z, end_placed.z) < 0.0 {
+        return out;
+    }
     var along = vec2f(1.0, 0.0);
     var start = End(vec4f(0.0, 0.0, 0.0, ROUND), half_width + 0.5);
     var end = start;
     if topology != POINTS {
         if !(dot(b - a, b - a) > 1e-8) {
-            out.position = NOWHERE;
             return out;
         }
         along = normalize(b - a);
         var before = vec2f(0.0);
         var after = vec2f(0.0);
         if topology == LINE_STRIP || topology == LINE_LOOP {
-            before = -onward(placement, elements.x, a, -1);
-            after = onward(placement, elements.y, b, 1);
+            before = -onward(placement, elements.x, start_placed, -1);
+            after = onward(placement, elements.y, end_placed, 1);
         }
         start = end_between(before, b - a, half_width);
         end = end_between(b - a, after, half_width);
@@ -156,6 +172,8 @@ fn vertex(@builtin(vertex_index) index: u32, placement: Placement) -> Segment {
     let middle = select(a - along * start.overhang, b + along * end.overhang, corner >= 2u);
     let side = select(-1.0, 1.0, (corner & 1u) == 1u) * (half_width + 0.5);
     out.position = to_clip(middle + perpendicular(along) * side);
+    out.position.z = select(start_seen.z, end_seen.z, corner >= 2u);
+    out.uvs = vec4f(uv_of(placement, start_point), uv_of(placement, end_point));
     out.ends = vec4f(a, b);
     out.measures = vec4f(along, distance(a, b), half_width);
     out.start_join = start.join;
@@ -196,5 +214,8 @@ fn fragment(in: Segment) -> @location(0) vec4f {
         }
         covered = 1.0;
     }
-    return for_target(mix(in.start_color, in.end_color, saturate(along / max(span, 1e-6)))) * covered;
+    let share = saturate(along / max(span, 1e-6));
+    let color = mix(in.start_color, in.end_color, share);
+    let pixel = Pixel(in.position, color, color, mix(in.uvs.xy, in.uvs.zw, share), vec3f(0.0, 0.0, 1.0));
+    return in_layer(for_target(limited(recolor(pixel))) * covered);
 }

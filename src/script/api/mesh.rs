@@ -3,15 +3,17 @@
 use super::VboHandle;
 use super::place::Place;
 use crate::canvas::{DrawOptions, Drawable, MeshKind};
-use crate::geometry::{Attribute, Color, Mesh, Mode};
+use crate::geometry::{Attribute, Color, Mesh, Mode, Named, vector_words};
 use crate::script::Context;
 use crate::script::bind::{
-    Arg, ColorList, Declaration, Fault, IndexList, Outcome, PointList, TexCoordList, Values, Whole, declare, exact_arg,
-    point_words, read_options, words_of,
+    Arg, ColorList, Declaration, Fault, IndexList, Outcome, PointList, Position3, TexCoordList, Whole, declare,
+    exact_arg, read_options, words_of,
 };
 use crate::script::handle::drawable;
 use rhai::Dynamic;
 use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct MeshHandle(pub Drawable);
@@ -35,6 +37,8 @@ enum MeshKey {
     TexCoords,
     Normals,
     Indices,
+    Attributes,
+    InstanceAttributes,
     Mode,
 }
 
@@ -42,16 +46,21 @@ enum MeshKey {
 pub struct MeshOptions {
     mode: Option<Mode>,
     arrays: Vec<(Attribute, Vec<u32>)>,
+    named: BTreeMap<Rc<str>, Named>,
 }
 
 impl Arg for MeshOptions {
-    const KIND: &'static str = "any of `vertices`, `colors`, `tex_coords`, `normals`, `indices` and `mode`";
+    const KIND: &'static str = "any of `vertices`, `colors`, `tex_coords`, `normals`, `indices`, `attributes`, `instance_attributes` and `mode`";
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         let mut options = Self::default();
         read_options(value, |key, value| {
             let attribute = match key {
                 MeshKey::Mode => return Mode::read(value).map(|mode| options.mode = Some(mode)),
+                MeshKey::Attributes | MeshKey::InstanceAttributes => {
+                    let per_instance = matches!(key, MeshKey::InstanceAttributes);
+                    return super::attributes::read_all(value, per_instance).map(|named| options.named.extend(named));
+                }
                 MeshKey::Vertices => Attribute::Vertices,
                 MeshKey::Colors => Attribute::Colors,
                 MeshKey::TexCoords => Attribute::TexCoords,
@@ -71,6 +80,7 @@ pub fn create(cx: &mut Context, kind: MeshKind, mut mesh: Mesh, options: Option<
     for (attribute, words) in options.arrays {
         mesh.set(attribute, words);
     }
+    mesh.named.extend(options.named);
     let name = cx.program.label_at(cx.call_site, kind.into());
     Ok(Drawable::new(&mut cx.canvas, kind, name.into(), mesh)?)
 }
@@ -81,11 +91,12 @@ enum DrawKey {
     Mode,
     First,
     Count,
+    Instances,
     Wireframe,
 }
 
 impl Arg for DrawOptions {
-    const KIND: &'static str = "any of `mode`, `first`, `count` and `wireframe`";
+    const KIND: &'static str = "any of `mode`, `first`, `count`, `instances` and `wireframe`";
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         let mut options = Self::default();
@@ -94,26 +105,12 @@ impl Arg for DrawOptions {
                 DrawKey::Mode => options.mode = Some(Mode::read(value)?),
                 DrawKey::First => options.first = Whole::read(value)?.0 as usize,
                 DrawKey::Count => options.count = Some(Whole::read(value)?.0 as usize),
+                DrawKey::Instances => options.instances = Some(Whole::read(value)?.0 as usize),
                 DrawKey::Wireframe => options.wireframe = bool::read(value)?,
             }
             Ok(())
         })?;
         Ok(options)
-    }
-}
-
-struct Point([u32; 3]);
-
-impl Arg for Point {
-    const KIND: &'static str = "two or three numbers, or a vector";
-    const COUNT: (usize, usize) = (1, 3);
-
-    fn read(value: &Dynamic) -> Outcome<Self> {
-        Self::read_all(&[value])
-    }
-
-    fn read_all(values: &[impl Values]) -> Outcome<Self> {
-        point_words(values).map(Self)
     }
 }
 
@@ -126,11 +123,15 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Draws a Mesh or a Vbo in the tint. `first` and `count` are in indices if it has any, else in vertices.
     #[example = "Mesh(#{ vertices: [[9, 9], [90, 9], [9, 90]] }).draw(#{ wireframe: true });"]
-    Method draw(cx, mesh: Drawable, options: Option<DrawOptions>) { cx.canvas.draw_mesh(&mesh, options.unwrap_or_default())? }
+    Method draw(cx, mesh: Drawable, options: Option<DrawOptions>) {
+        let drawn = cx.canvas.draw_mesh(&mesh, options.unwrap_or_default());
+        cx.warn_of_unread_attributes();
+        drawn?
+    }
 
     /// Adds a vertex at the end.
     #[example = "let m = Mesh(); m.add_vertex(20, 30);"]
-    Method add_vertex(cx, mesh: MeshHandle, point: Point) { mesh.0.extend(&cx.canvas, Attribute::Vertices, &point.0)? }
+    Method add_vertex(cx, mesh: MeshHandle, point: Position3) { mesh.0.extend(&cx.canvas, Attribute::Vertices, &vector_words(point.0.as_vec3()))? }
 
     /// Adds a colour. A mesh has one for every vertex, or none.
     #[example = "let m = Mesh(); m.add_vertex(20, 30); m.add_color(255, 0, 0);"]
@@ -140,11 +141,11 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Adds a texture coordinate.
     #[example = "let m = Mesh(); m.add_vertex(20, 30); m.add_tex_coord(0, 1);"]
-    Method add_tex_coord(cx, mesh: MeshHandle, point: Point) { mesh.0.extend(&cx.canvas, Attribute::TexCoords, &point.0[..2])? }
+    Method add_tex_coord(cx, mesh: MeshHandle, point: Position3) { mesh.0.extend(&cx.canvas, Attribute::TexCoords, &vector_words(point.0.as_vec3())[..2])? }
 
     /// Adds a normal.
     #[example = "let m = Mesh(); m.add_vertex(20, 30); m.add_normal(0, 0, 1);"]
-    Method add_normal(cx, mesh: MeshHandle, point: Point) { mesh.0.extend(&cx.canvas, Attribute::Normals, &point.0)? }
+    Method add_normal(cx, mesh: MeshHandle, point: Position3) { mesh.0.extend(&cx.canvas, Attribute::Normals, &vector_words(point.0.as_vec3()))? }
 
     /// Adds an index. A mesh that has any is drawn in their order.
     #[example = "let m = Mesh(); m.add_vertex(20, 30); m.add_index(0);"]
@@ -152,7 +153,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Empties it, keeping its mode.
     #[example = "let m = Mesh(); fn draw() { m.clear(); m.add_vertex(mouse.position); }"]
-    Method clear(_, mesh: MeshHandle) { mesh.0.clear() }
+    Method clear(_, mesh: MeshHandle) { mesh.0.rebuild(Mesh::clear) }
 
     /// How a Mesh's or Vbo's vertices are read: `triangles` (the default), `triangle_strip`, `triangle_fan`, `quads`,
     /// `lines`, `line_strip`, `line_loop` or `points`.

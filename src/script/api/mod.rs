@@ -1,16 +1,21 @@
 //! Everything that a sketch can call, a file per topic.
 
 mod array;
+mod attributes;
 mod color;
 mod elementwise;
 mod files;
 mod math;
+mod matrix;
 mod mesh;
 mod paths;
 mod picture;
 mod place;
+mod shader;
 mod shapes;
 mod sketch;
+mod solids;
+mod space;
 mod style;
 mod text;
 mod vbo;
@@ -35,11 +40,15 @@ pub const TOPICS: &[(&str, &[&[Declaration]])] = &[
     ("Text", &[text::DECLARATIONS]),
     ("Maths", &[math::DECLARATIONS, math::OF_ONE_NUMBER, math::ROUNDING]),
     ("Vectors", &[vector::DECLARATIONS, vector::VEC2, vector::VEC3]),
+    ("Matrices", &[matrix::DECLARATIONS]),
     ("Number arrays", &[array::DECLARATIONS, array::COLUMNS, array::REDUCTIONS, place::DECLARATIONS]),
     ("Arithmetic on arrays", &[elementwise::ARITHMETIC, elementwise::COMPARISONS, elementwise::DECLARATIONS]),
     ("Mesh", &[mesh::DECLARATIONS, mesh::ARRAYS]),
     ("Vbo", &[vbo::DECLARATIONS, vbo::UPLOADS]),
     ("Image and Fbo", &[picture::DECLARATIONS]),
+    ("Shaders", &[shader::DECLARATIONS, attributes::MAPS, attributes::DECLARATIONS]),
+    ("Cameras and lights", &[space::DECLARATIONS, space::VECTORS]),
+    ("Solids", &[solids::DECLARATIONS]),
     ("Files", &[files::DECLARATIONS]),
 ];
 
@@ -48,7 +57,7 @@ pub fn declarations() -> impl Iterator<Item = &'static Declaration> {
 }
 
 /// Each of our types' name in Rust, and the one that scripts know it by.
-pub fn types() -> [(&'static str, &'static str); 15] {
+pub fn types() -> [(&'static str, &'static str); 20] {
     [
         (rust_name::<Color>(), "Color"),
         (rust_name::<glam::DVec2>(), "vec2"),
@@ -62,6 +71,11 @@ pub fn types() -> [(&'static str, &'static str); 15] {
         (rust_name::<crate::geometry::array::NumArray>(), "number array"),
         (rust_name::<place::Place>(), "number array"),
         (rust_name::<super::bind::Steps>(), "range"),
+        (rust_name::<attributes::Attributes>(), "map"),
+        (rust_name::<crate::geometry::Matrix>(), "matrix"),
+        (rust_name::<crate::canvas::Shader>(), "Shader"),
+        (rust_name::<crate::canvas::DataBuffer>(), "Buffer"),
+        (rust_name::<crate::canvas::Camera>(), "Camera"),
         (rust_name::<Clock>(), "clock"),
         (rust_name::<Mouse>(), "mouse"),
         (rust_name::<Scoped>(), "setting"),

@@ -4,11 +4,32 @@ use crate::canvas::{Canvas, CanvasError};
 use crate::geometry::Attribute;
 use crate::geometry::array::{NumArray, Numbers};
 use crate::script::bind::{Arg, ColorList, Declaration, Fault, Outcome, declare, words_of};
-use glam::{DVec2, dvec2};
+use glam::{DVec2, DVec3, Vec3, dvec2};
 use rhai::Dynamic;
 
 /// Unlike a mesh's, these keep their full precision, which a `view` far from the origin needs.
-struct Points(Vec<DVec2>);
+struct Points(Vec<DVec3>);
+
+fn point(axes: &[f64]) -> DVec3 {
+    DVec3::new(axes[0], axes[1], axes.get(2).copied().unwrap_or_default())
+}
+
+/// Draws a flat shape in the plane of the point's z.
+#[inline]
+fn at_depth(
+    canvas: &mut Canvas,
+    point: DVec3,
+    draw: impl FnOnce(&mut Canvas, DVec2) -> Result<(), CanvasError>,
+) -> Result<(), CanvasError> {
+    if point.z == 0.0 {
+        return draw(canvas, point.truncate());
+    }
+    let outer = canvas.transform;
+    canvas.transform.translate(DVec3::Z * point.z);
+    let drawn = draw(canvas, point.truncate());
+    canvas.transform = outer;
+    drawn
+}
 
 impl Arg for Points {
     const KIND: &'static str = "a list or an array of points";
@@ -17,15 +38,14 @@ impl Arg for Points {
         if let Ok(Numbers::Many(array)) = Numbers::read(value)
             && let [_, .., width @ (2 | 3)] = array.shape()
         {
-            return Ok(Self(array.values().chunks_exact(*width).map(DVec2::from_slice).collect()));
+            return Ok(Self(array.values().chunks_exact(*width).map(point).collect()));
         }
         let words = words_of(Attribute::Vertices, value)?;
-        let axes: &[[f32; 3]] = bytemuck::cast_slice(&words);
-        Ok(Self(axes.iter().map(|&[x, y, _]| dvec2(x.into(), y.into())).collect()))
+        Ok(Self(bytemuck::cast_slice::<_, Vec3>(&words).iter().map(|point| point.as_dvec3()).collect()))
     }
 }
 
-struct Holes(Vec<Vec<DVec2>>);
+struct Holes(Vec<Vec<DVec3>>);
 
 impl Arg for Holes {
     const KIND: &'static str = "a list of outlines, each a list or an array of points";
@@ -90,18 +110,18 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Draws a closed shape, which may be concave, cross itself or have holes.
     #[example = "polygon([[0, 0], [99, 0], [99, 99], [0, 99]], [[[20, 20], [70, 20], [20, 70]]]);"]
-    Function polygon(cx, points: Points, holes: Option<Holes>) { cx.canvas.polygon(&points.0, &holes.map(|holes| holes.0).unwrap_or_default())? }
+    Function polygon(cx, points: Points, holes: Option<Holes>) { cx.canvas.polygon([points.0].into_iter().chain(holes.into_iter().flat_map(|holes| holes.0)).collect())? }
 
     /// Draws an open path with mitred corners. It is coloured as a line is.
     #[example = "polyline([[20, 80], [60, 20], [100, 80]]);"]
-    Function polyline(cx, points: Points) { cx.canvas.polyline(points.0.into_iter())? }
+    Function polyline(cx, points: Points) { cx.canvas.polyline(&points.0)? }
 
     /// Draws a circle at each point, with one radius for all or one each.
     #[example = "circles(random_array([500, 2]) * 400, 3, hsb(arange(500), 200, 255));"]
     Function circles(cx, centers: Points, radii: Numbers, colors: Option<ColorList>) {
         let radii = flattened(radii, &[])?;
         let radii = radii.stretched(&[centers.0.len()])?;
-        in_bulk(&mut cx.canvas, radii.len(), colors, false, |canvas, i| canvas.ellipse(centers.0[i], DVec2::splat(radii[i])))?
+        in_bulk(&mut cx.canvas, radii.len(), colors, false, |canvas, i| at_depth(canvas, centers.0[i], |canvas, at| canvas.ellipse(at, DVec2::splat(radii[i]))))?
     }
 
     /// Draws a rectangle from each point. The size is one side, one `[width, height]`, or a pair for each.
@@ -109,14 +129,15 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     Function rects(cx, corners: Points, sizes: Numbers, colors: Option<ColorList>) {
         let sizes = flattened(sizes, &[2])?;
         let sizes = sizes.stretched(&[corners.0.len(), 2])?;
-        in_bulk(&mut cx.canvas, corners.0.len(), colors, false, |canvas, i| canvas.rect(corners.0[i], DVec2::from_slice(&sizes[2 * i..])))?
+        in_bulk(&mut cx.canvas, corners.0.len(), colors, false, |canvas, i| at_depth(canvas, corners.0[i], |canvas, at| canvas.rect(at, DVec2::from_slice(&sizes[2 * i..]))))?
     }
 
     /// Draws a line from each start to its end, or all to one end.
     #[example = "lines(random_array([50, 2]) * 400, [200, 200]);"]
     Function lines(cx, starts: Points, ends: Numbers, colors: Option<ColorList>) {
-        let ends = flattened(ends, &[2])?;
-        let ends = ends.stretched(&[starts.0.len(), 2])?;
-        in_bulk(&mut cx.canvas, starts.0.len(), colors, true, |canvas, i| canvas.line(starts.0[i], DVec2::from_slice(&ends[2 * i..])))?
+        let width = if ends.shape().ends_with(&[3]) { 3 } else { 2 };
+        let ends = flattened(ends, &[width as i64])?;
+        let ends = ends.stretched(&[starts.0.len(), width])?;
+        in_bulk(&mut cx.canvas, starts.0.len(), colors, true, |canvas, i| canvas.line(starts.0[i], point(&ends[width * i..][..width])))?
     }
 };

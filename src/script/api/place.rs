@@ -15,6 +15,7 @@ use rhai::{Array, Dynamic};
 #[derive(Clone)]
 pub enum Place {
     Mesh(Drawable, Attribute),
+    Named(Drawable, rhai::ImmutableString),
     Pixels(Texture),
 }
 
@@ -48,6 +49,7 @@ impl Place {
             Self::Mesh(mesh, Attribute::Indices) => vec![mesh.mesh().len(Attribute::Indices)],
             Self::Mesh(mesh, Attribute::Colors) => vec![mesh.mesh().len(Attribute::Colors), 4],
             Self::Mesh(mesh, attribute) => vec![mesh.mesh().len(*attribute), attribute.words()],
+            Self::Named(mesh, name) => mesh.named(name).map_or(vec![0], |named| named.values.shape().to_vec()),
             Self::Pixels(texture) => vec![texture.size().y as usize, texture.size().x as usize, 4],
         }
     }
@@ -55,6 +57,7 @@ impl Place {
     pub fn get(&self, cx: &mut Context, picks: &[Pick]) -> Outcome<Numbers> {
         let selection = Selection::new(&self.shape(), picks)?;
         Ok(match self {
+            Self::Named(mesh, name) => mesh.named(name)?.values.get(picks)?,
             Self::Pixels(texture) => match &*cx.canvas.pixels(texture)? {
                 Pixels::Bytes(picture) => selection.gather(picture, f64::from),
                 Pixels::Floats(picture) => selection.gather(picture, |level| f64::from(level) * 255.0),
@@ -85,6 +88,10 @@ impl Place {
         });
         let whole_items = axes_picked.sum::<usize>() < shape.len();
         match self {
+            Self::Named(mesh, name) => {
+                let value = Numbers::read(value)?;
+                mesh.edit_named(name, |array| array.set(picks, &value))??;
+            }
             Self::Pixels(texture) => {
                 let value = colors(value, &selection, whole_items)?;
                 texture.edit(|bytes| selection.scatter(bytes, &value, channel))??;

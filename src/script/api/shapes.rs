@@ -1,6 +1,6 @@
 use crate::geometry::Color;
 use crate::script::bind::{Declaration, declare};
-use glam::dvec2;
+use glam::{dvec2, dvec3};
 
 pub const DECLARATIONS: &[Declaration] = declare! {
     /// Paints over the whole canvas. A translucent colour leaves trails.
@@ -31,5 +31,9 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Draws a line with flat ends, in the stroke colour or, with no stroke, the fill colour.
     #[example = "line(20, 20, 180, 120);"]
-    Function line(cx, x1: f64, y1: f64, x2: f64, y2: f64) { cx.canvas.line(dvec2(x1, y1), dvec2(x2, y2))? }
+    Function line(cx, x1: f64, y1: f64, x2: f64, y2: f64) { cx.canvas.line(dvec3(x1, y1, 0.0), dvec3(x2, y2, 0.0))? }
+
+    /// Draws a line in 3D.
+    #[example = "with Camera() { line(0, 0, 0, 1, 1, 1); }"]
+    Function line(cx, x1: f64, y1: f64, z1: f64, x2: f64, y2: f64, z2: f64) { cx.canvas.line(dvec3(x1, y1, z1), dvec3(x2, y2, z2))? }
 };

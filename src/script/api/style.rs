@@ -2,8 +2,8 @@
 
 use crate::canvas::{Align, Blend, FontId, Style};
 use crate::geometry::{Color, Rgba};
-use crate::script::bind::{Arg, Declaration, Outcome, declare, read_options};
-use glam::{DAffine2, DVec2};
+use crate::script::bind::{Arg, Declaration, Outcome, Position3, declare, read_options};
+use glam::{DMat3, DVec3};
 use rhai::Dynamic;
 
 /// What a `with` block changes, and puts back afterwards.
@@ -49,7 +49,7 @@ impl StyleChanges {
             text_size: self.text_size.unwrap_or(style.text_size),
             font: self.font.unwrap_or(style.font),
             align: self.align.unwrap_or(style.align),
-            anchor: style.anchor,
+            ..style
         }
     }
 }
@@ -133,27 +133,21 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Moves the origin.
     #[example = "translate(width / 2, height / 2);"]
-    Function translate(cx, x: f64, y: f64) {
-        cx.canvas.transform.matrix.translation = cx.canvas.transform.matrix.transform_point2(DVec2::new(x, y))
-    }
+    Function translate(cx, offset: Position3) { cx.canvas.transform.translate(offset.0) }
 
-    /// Moves the origin.
-    #[example = "translate(mouse.position);"]
-    Function translate(cx, offset: DVec2) {
-        cx.canvas.transform.matrix.translation = cx.canvas.transform.matrix.transform_point2(offset)
-    }
-
-    /// Turns clockwise about the origin, in radians.
+    /// Turns about the origin, in radians: clockwise on the canvas, where y points down.
     #[example = "rotate(PI / 8); rect(100, 0, 80, 40);"]
-    Function rotate(cx, angle: f64) { cx.canvas.transform.matrix *= DAffine2::from_angle(angle) }
+    Function rotate(cx, angle: f64) { cx.canvas.transform.apply(DMat3::from_rotation_z(angle)) }
 
     /// Replaces the transform, so that the edges have these coordinates. Text and pictures stay upright.
     #[example = "view(-1, 1, -1, 1); circle(0, 0, 0.5);"]
     Function view(cx, left: f64, right: f64, bottom: f64, top: f64) { cx.canvas.set_view(left, right, bottom, top)? }
 
-    /// Stretches from the origin, by one factor or by one for each axis.
+    /// Stretches from the origin, by one factor.
     #[example = "scale(2); circle(50, 50, 20);"]
-    Function scale(cx, x: f64, y: Option<f64>) {
-        cx.canvas.transform.matrix *= DAffine2::from_scale(DVec2::new(x, y.unwrap_or(x)))
-    }
+    Function scale(cx, factor: f64) { cx.canvas.transform.apply(DMat3::from_diagonal(DVec3::splat(factor))) }
+
+    /// Stretches by a factor for each axis.
+    #[example = "scale(2, 1); circle(50, 50, 20);"]
+    Function scale(cx, x: f64, y: f64, z: Option<f64>) { cx.canvas.transform.apply(DMat3::from_diagonal(DVec3::new(x, y, z.unwrap_or(1.0)))) }
 };

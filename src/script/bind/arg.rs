@@ -3,7 +3,7 @@
 use super::{Fault, Outcome};
 use crate::canvas::{Align, Anchor, Blend, Filter, Wrap};
 use crate::geometry::array::NumArray;
-use crate::geometry::{Color, Mode};
+use crate::geometry::{Color, Mode, Shading};
 use crate::script::value::get;
 use crate::script::{Key, NamedKey};
 use glam::{DVec2, DVec3};
@@ -73,6 +73,16 @@ impl Arg for bool {
     }
 }
 
+pub struct Name(pub rhai::ImmutableString);
+
+impl Arg for Name {
+    const KIND: &'static str = "a name, in quotes";
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        value.as_immutable_string_ref().map(|name| Self(name.clone())).map_err(|_| Fault::expected(Self::KIND, value))
+    }
+}
+
 /// A count, an offset or an index: `3` and `3.0` will do, but not `3.5` or `-1`.
 #[derive(Clone, Copy, Default)]
 pub struct Whole(pub u32);
@@ -132,6 +142,7 @@ choice_args! {
     Filter => "filter",
     Align => "horizontal alignment",
     Anchor => "vertical alignment",
+    Shading => "shading",
 }
 
 impl Arg for Key {

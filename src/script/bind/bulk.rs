@@ -2,33 +2,41 @@
 
 use super::{Arg, Fault, Outcome, Values, Whole};
 use crate::geometry::array::{NumArray, whole};
-use crate::geometry::{Attribute, Color};
+use crate::geometry::{Attribute, Color, vector_words};
 use crate::script::value::get;
 use glam::{DVec2, DVec3};
 use rhai::Dynamic;
 
 const POINT: &str = "a point: a vector, or two or three numbers";
 
-/// Reads `(x, y)`, `(x, y, z)`, a list of either, or a vector.
-pub fn point_words(values: &[impl Values]) -> Outcome<[u32; 3]> {
-    let axis = |index: usize| values.get(index).map_or(Ok(0.0), |value| f64::read(value.borrow()));
-    let point = match values {
-        [only] => {
-            let only: &Dynamic = only.borrow();
-            if let Some(row) = only.read_lock::<NumArray>().filter(|row| matches!(row.shape(), [2..=3])) {
-                return Ok([0, 1, 2].map(|axis| (*row.values().get(axis).unwrap_or(&0.0) as f32).to_bits()));
-            }
-            match only.as_array_ref() {
-                Ok(axes) if (2..=3).contains(&axes.len()) => return point_words(axes.as_slice()),
-                _ => get::<DVec2>(only)
-                    .map(|flat| flat.extend(0.0))
-                    .or_else(|| get(only))
-                    .ok_or_else(|| Fault::expected(POINT, only))?,
-            }
+/// Written `(x, y)`, `(x, y, z)`, as a list of either, or as a vector.
+pub struct Position3(pub DVec3);
+
+impl Arg for Position3 {
+    const KIND: &'static str = "two or three numbers, or a vector";
+    const COUNT: (usize, usize) = (1, 3);
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        if let Some(row) = value.read_lock::<NumArray>().filter(|row| matches!(row.shape(), [2..=3])) {
+            return Ok(Self([0, 1, 2].map(|axis| *row.values().get(axis).unwrap_or(&0.0)).into()));
         }
-        _ => DVec3::new(axis(0)?, axis(1)?, axis(2)?),
-    };
-    Ok(point.as_vec3().to_array().map(f32::to_bits))
+        match value.as_array_ref() {
+            Ok(axes) if (2..=3).contains(&axes.len()) => Self::read_all(axes.as_slice()),
+            _ => get::<DVec2>(value)
+                .map(|flat| flat.extend(0.0))
+                .or_else(|| get(value))
+                .map(Self)
+                .ok_or_else(|| Fault::expected(POINT, value)),
+        }
+    }
+
+    fn read_all(values: &[impl Values]) -> Outcome<Self> {
+        let axis = |index: usize| values.get(index).map_or(Ok(0.0), |value| f64::read(value.borrow()));
+        match values {
+            [only] => Self::read(only.borrow()),
+            _ => Ok(Self(DVec3::new(axis(0)?, axis(1)?, axis(2)?))),
+        }
+    }
 }
 
 /// The last axis holds one item; the others are flattened.
@@ -72,7 +80,7 @@ pub fn words_of(attribute: Attribute, value: &Dynamic) -> Outcome<Vec<u32>> {
                 Err(_) if item.is::<NumArray>() => words.extend(words_of(attribute, item)?),
                 Err(_) => words.push(Whole::read(item)?.0),
             },
-            _ => words.extend(&point_words(&[item])?[..attribute.words()]),
+            _ => words.extend(&vector_words(Position3::read(item)?.0.as_vec3())[..attribute.words()]),
         }
         Ok(())
     };

@@ -10,11 +10,11 @@ mod reference;
 mod take;
 
 pub(crate) use arg::exact_arg;
-pub use arg::{Arg, Values, Whole, choice, number};
-pub use bulk::{ColorList, IndexList, PointList, TexCoordList, point_words, words_of};
+pub use arg::{Arg, Name, Values, Whole, choice, number};
+pub use bulk::{ColorList, IndexList, PointList, Position3, TexCoordList, words_of};
 pub use declaration::{Declaration, Param, Role};
 pub(crate) use declaration::{declare, name_of};
-pub use fault::{Fault, Outcome, describe, did_you_mean};
+pub use fault::{Fault, Outcome, describe};
 pub use numbers::{Operand, Parts, PerAxis, Picks, Signed, Steps};
 pub use options::read_options;
 pub use reference::reference;

@@ -1,8 +1,8 @@
 //! Arguments that are number arrays, shapes or indices.
 
 use super::{Arg, Fault, Outcome, Values, Whole, exact_arg, number};
-use crate::geometry::Color;
 use crate::geometry::array::{NumArray, Numbers, Pick, whole};
+use crate::geometry::{Color, Matrix};
 use crate::script::value::get;
 use glam::{DVec2, DVec3};
 use rhai::{Array, Dynamic};
@@ -59,7 +59,8 @@ fn read_many(value: &Dynamic, depth: usize) -> Outcome<NumArray> {
     };
     let color = || get::<Color>(value).map(|color| NumArray::from_slice(&color.0.to_array()));
     let truth = || value.as_bool().ok().map(|truth| NumArray::from_slice(&[f64::from(truth)]));
-    vector().or_else(color).or_else(truth).ok_or_else(|| Fault::expected(Numbers::KIND, value))
+    let matrix = || get::<Matrix>(value).map(Matrix::rows);
+    vector().or_else(matrix).or_else(color).or_else(truth).ok_or_else(|| Fault::expected(Numbers::KIND, value))
 }
 
 /// What can stand beside an array in arithmetic. Text cannot, since Rhai joins that on.

@@ -3,8 +3,8 @@
 use super::lower::Lowerer;
 use super::tree::{Node, block, call_hash};
 use super::unit::{Function, Names};
-use crate::script::bind::did_you_mean;
 use crate::script::run::{CLEAR_CANVAS, EITHER_METHOD, Lookup, SIZE_CHECKED};
+use crate::suggest::did_you_mean;
 use rhai::{ASTFlags, BinaryExpr, Expr, FnCallExpr, FnCallHashes, Position, Stmt};
 
 /// Rhai's evaluator knows these by name.

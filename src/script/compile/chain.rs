@@ -113,7 +113,7 @@ impl Lowerer<'_> {
     fn links(&mut self, links: &mut [Link]) {
         for at in 1..links.len() {
             let (before, after) = links.split_at_mut(at);
-            self.reach_in(&mut before[at - 1], &after[0]);
+            self.reach_in(&mut before[at - 1], after);
         }
         for link in links {
             if link.indexes {
@@ -128,7 +128,11 @@ impl Lowerer<'_> {
     }
 
     /// Lets `.vertices[i]` reach into a mesh. A map with such a key is not affected: that goes by name.
-    fn reach_in(&self, link: &mut Link, next: &Link) {
+    fn reach_in(&self, link: &mut Link, after: &[Link]) {
+        // In `.attributes.height[i]`, the name comes between.
+        let holds_arrays = matches!(&link.operand, Expr::Property(property, _) if property.2.ends_with("attributes"));
+        let picks_one = after[0].indexes || matches!(after[0].operand, Expr::Property(..));
+        let Some(next) = after.get(usize::from(holds_arrays)).filter(|_| picks_one || !holds_arrays) else { return };
         let needs_only_part = match &next.operand {
             _ if next.indexes => true,
             Expr::Property(property, _) => property.2 == "shape",

@@ -81,6 +81,16 @@ pub struct Units {
     paths: Vec<PathBuf>,
 }
 
+/// The sketch that shows a shader file over the whole canvas, if `path` names one.
+fn viewer_of(path: &Path) -> Option<String> {
+    let ending = path.extension()?.to_str()?.to_lowercase();
+    let name = path.file_name().filter(|_| ["frag", "glsl", "fs", "fsh", "wgsl"].contains(&ending.as_str()))?;
+    let escaped: String = name.to_string_lossy().chars().map(|c| format!("\\U{:08x}", u32::from(c))).collect();
+    Some(format!(
+        "fn draw() {{ background(0); with shader {{ rect(0, 0, width, height); }} }}\nlet shader = Shader(\"./{escaped}\");"
+    ))
+}
+
 impl Compiler {
     /// Returns the number of the file's unit.
     pub(super) fn load(
@@ -95,8 +105,13 @@ impl Compiler {
         if let Some(unit) = units.paths.iter().position(|known| *known == resolved) {
             return Ok(unit);
         }
-        let bytes =
-            files.read(path).map_err(|error| explain::unreadable(path, &error, units.sources.locate(imported_at)))?;
+        let viewer = viewer_of(path).filter(|_| units.paths.is_empty());
+        let bytes = match &viewer {
+            Some(viewer) => viewer.as_bytes().into(),
+            None => files
+                .read(path)
+                .map_err(|error| explain::unreadable(path, &error, units.sources.locate(imported_at)))?,
+        };
         if units.paths.len() == MAX_FILES {
             let message = format!("a sketch can import at most {MAX_FILES} files\nJoin some of them together.");
             return Err(Diagnostic::new(&message, units.sources.locate(imported_at)));

@@ -4,8 +4,9 @@ use super::globals::Globals;
 use super::monitor::Monitor;
 use super::with::with_block;
 use super::{LOAN, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch};
-use crate::geometry::Color;
+use crate::canvas::{Camera, DataBuffer};
 use crate::geometry::array::{NumArray, Pick};
+use crate::geometry::{Color, Matrix};
 use crate::script::api::{self, FboHandle, ImageHandle, MeshHandle, VboHandle};
 use crate::script::compile::Builtins;
 use crate::script::input::Mouse;
@@ -95,6 +96,11 @@ fn register_printing(engine: &mut Engine, context: &Rc<RefCell<Context>>) {
     printable(engine, |VboHandle(vbo): &mut VboHandle| vbo.to_string());
     printable(engine, |ImageHandle(image): &mut ImageHandle| format!("Image({}, {})", image.size().x, image.size().y));
     printable(engine, |FboHandle(fbo): &mut FboHandle| format!("Fbo({}, {})", fbo.size().x, fbo.size().y));
+    printable(engine, |matrix: &mut Matrix| {
+        matrix.rows().to_string().replacen("array", &format!("mat{}", matrix.side()), 1)
+    });
+    printable(engine, |buffer: &mut DataBuffer| format!("Buffer({} items)", buffer.items()));
+    printable(engine, |camera: &mut Camera| format!("Camera(eye {}, target {})", camera.eye, camera.target));
     printable(engine, |clock: &mut Clock| format!("clock(frame {}, time {})", clock.frame, clock.time));
     printable(engine, |mouse: &mut Mouse| format!("mouse({}, {})", mouse.position.x, mouse.position.y));
 

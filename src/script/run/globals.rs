@@ -26,7 +26,7 @@ impl Cells {
 
 enum Saved {
     Cell { cell: Dynamic, content: Dynamic },
-    Handle(SavedHandle),
+    Handle(Box<SavedHandle>),
 }
 
 /// Each variable is saved when it is first used, so large ones that a frame ignores cost nothing.
@@ -60,7 +60,9 @@ impl Globals {
         {
             visit(&mut cell, &mut |part| {
                 if !part.is_shared() {
-                    snapshot.saved.extend(Handle::of(part).map(|handle| Saved::Handle(handle.save())));
+                    snapshot
+                        .saved
+                        .extend(Handle::all_of(part).iter().map(|handle| Saved::Handle(handle.save().into())));
                 } else if !part.is_read_only() {
                     snapshot.saved.push(Saved::Cell { cell: part.clone(), content: part.flatten_clone() });
                 }

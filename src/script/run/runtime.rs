@@ -128,7 +128,13 @@ impl Runtime {
             (_, Some(interruption)) => explain::interrupted(interruption, program.sources.locate(near)),
             (Ok(Ok(())), _) => return Ok(()),
             (Ok(Err(error)), _) if matches!(*error, EvalAltResult::Exit(..)) => return Ok(()),
-            (Ok(Err(error)), _) => explain::runtime(&error, near, &program, &self.compiler.builtins),
+            (Ok(Err(error)), _) => {
+                let diagnostic = explain::runtime(&error, near, &program, &self.compiler.builtins);
+                match self.shared.context.borrow_mut().fault_in_shader.take() {
+                    Some(inner) if inner.message == diagnostic.message && inner.location.is_some() => inner,
+                    _ => diagnostic,
+                }
+            }
             (Err(_), _) => {
                 self.caches = Caches::new();
                 explain::panicked(program.sources.locate(near))
