@@ -107,7 +107,8 @@ impl Session {
         } else if saved {
             self.reload();
         }
-        if let Some(diagnostic) = unreadable.filter(|_| self.status.error.is_none()) {
+        let broken_shader = || self.runtime.context().broken_shader().filter(|_| saved);
+        if let Some(diagnostic) = unreadable.or_else(broken_shader).filter(|_| self.status.error.is_none()) {
             self.fail(diagnostic);
         }
         let recorded = !self.runtime.context().canvas.finished.is_empty();

@@ -30,7 +30,7 @@ pub struct Version {
     pub drawing: Option<u64>,
     /// The viewport that the set-up ran in, if it depended on that.
     pub viewport: Option<Option<Viewport>>,
-    /// Those that the set-up loaded, as they were then.
+    /// Those that the set-up loaded, and the shaders that it drew with, as they were then.
     pub files: Vec<(PathBuf, Stamp)>,
 }
 
@@ -55,7 +55,8 @@ impl Version {
         let mut random = replace(&mut context.random, random);
         random.start_stream(0);
         let frame = context.canvas.finish();
-        let files = context.assets.loaded_by_set_up.take().unwrap_or_default();
+        let mut files = context.assets.loaded_by_set_up.take().unwrap_or_default();
+        files.extend(context.shaders.files_drawn_with(&frame));
         let entered = outcome.inspect_err(|_| context.canvas.forget_recordings())?;
         let drawn = frame.digests();
 

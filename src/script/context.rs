@@ -87,13 +87,15 @@ impl Context {
     /// Reads the loaded files that have changed. Returns whether there were any, and what went wrong.
     pub fn refresh_assets(&mut self) -> (bool, Option<Diagnostic>) {
         let (changed, fault) = self.assets.refresh(&mut self.canvas);
-        let (recompiled, refusal) = self.shaders.refresh(&self.outputs.folder);
-        let refusal = refusal.map(|refusal| refusal.explain(&self.program.sources, Position::NONE));
-        (changed || recompiled, fault.map(|fault| Diagnostic::new(&fault.0, None)).or(refusal))
+        (changed | self.shaders.refresh(&self.outputs.folder), fault.map(|fault| Diagnostic::new(&fault.0, None)))
+    }
+
+    pub fn broken_shader(&self) -> Option<Diagnostic> {
+        self.shaders.refusal().map(|refusal| refusal.explain(&self.program.sources, Position::NONE))
     }
 
     pub fn shader(&mut self, recipe: &Recipe) -> Outcome<Shader> {
-        self.shaders.get(recipe, &self.outputs.folder, self.assets.loaded_by_set_up.as_mut()).map_err(|refusal| {
+        self.shaders.get(recipe, &self.outputs.folder, self.in_set_up).map_err(|refusal| {
             let diagnostic = self.fault_in_shader.insert(refusal.explain(&self.program.sources, self.call_site));
             Fault(format!("{}\n{}", diagnostic.message, diagnostic.cure.as_deref().unwrap_or_default()))
         })

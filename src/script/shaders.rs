@@ -2,7 +2,7 @@
 
 use super::source::{Sources, Stamp, read_file};
 use super::{Diagnostic, Location};
-use crate::canvas::{Shader, WeakShader};
+use crate::canvas::{Frame, Shader, WeakShader};
 use crate::digest::digest;
 use crate::shader::{self, Includes, Origin, Place, Program, ShaderError, Text};
 use foldhash::HashMap;
@@ -97,7 +97,7 @@ struct Entry {
     holders: Vec<WeakShader>,
     /// As for other files: it stays with nothing holding it.
     pinned: bool,
-    /// If so, the set-up runs again when the files change, and reports any error itself.
+    /// Whether it was a set-up that last asked for it.
     for_set_up: bool,
     used_this_frame: bool,
 }
@@ -127,15 +127,9 @@ pub struct Shaders {
 }
 
 impl Shaders {
-    /// A set-up passes the list of the files that it has loaded. A frame gets the last program that
-    /// compiled, since the error has been shown already.
-    pub fn get(
-        &mut self,
-        recipe: &Recipe,
-        folder: &Path,
-        loaded: Option<&mut Vec<(PathBuf, Stamp)>>,
-    ) -> Result<Shader, Refusal> {
-        let (may_pin, in_set_up) = (self.entries.len() < MOST_PINNED, loaded.is_some());
+    /// A frame gets the last program that compiled, since the error has been shown already.
+    pub fn get(&mut self, recipe: &Recipe, folder: &Path, in_set_up: bool) -> Result<Shader, Refusal> {
+        let may_pin = self.entries.len() < MOST_PINNED;
         let entry = self.entries.entry(recipe.clone()).or_default();
         if (in_set_up || entry.program.is_none()) && entry.is_stale() {
             entry.compile(recipe, folder);
@@ -143,7 +137,6 @@ impl Shaders {
         }
         (entry.used_this_frame, entry.for_set_up) = (true, in_set_up);
         entry.pinned |= may_pin && (in_set_up || entry.refusal.is_some());
-        loaded.into_iter().for_each(|loaded| loaded.extend(entry.files.iter().cloned()));
         match (&entry.program, &entry.refusal) {
             (Some(program), refusal) if refusal.is_none() || !in_set_up => {
                 let shader = Shader::new(program.clone(), digest(recipe));
@@ -154,13 +147,30 @@ impl Shaders {
         }
     }
 
-    /// Compiles those whose files have changed. Returns whether there were any, and what is still wrong.
-    pub fn refresh(&mut self, folder: &Path) -> (bool, Option<Refusal>) {
+    /// Compiles those whose files have changed, and returns whether there were any.
+    pub fn refresh(&mut self, folder: &Path) -> bool {
         let stale = self.entries.iter_mut().filter(|(_, entry)| entry.is_stale());
         let changed = stale.map(|(recipe, entry)| entry.compile(recipe, folder)).count() > 0;
         self.has_news |= changed;
-        let mut in_use = self.entries.values().filter(|entry| entry.program.is_some() && !entry.for_set_up);
-        (changed, in_use.find_map(|entry| entry.refusal.clone()))
+        changed
+    }
+
+    /// Why a shader that the sketch still uses is running an earlier program.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        let mut in_use =
+            self.entries.values().filter(|entry| entry.program.is_some() && (entry.pinned || !entry.for_set_up));
+        in_use.find_map(|entry| entry.refusal.as_ref())
+    }
+
+    pub fn files_drawn_with(&self, frame: &Frame) -> impl Iterator<Item = (PathBuf, Stamp)> {
+        let draws = frame.passes.iter().flat_map(|pass| &pass.draws);
+        let ids: foldhash::HashSet<_> =
+            draws.filter_map(|draw| Some(draw.staging.as_ref()?.effect.as_ref()?.program.id)).collect();
+        let drawn = self
+            .entries
+            .values()
+            .filter(move |entry| entry.program.as_ref().is_some_and(|program| ids.contains(&program.id)));
+        drawn.flat_map(|entry| entry.files.clone())
     }
 
     pub fn begin_set_up(&mut self) {

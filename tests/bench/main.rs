@@ -17,8 +17,11 @@ const MARKER: &str = r#"blend("alpha"); no_stroke(); fill(SHADE); rect(0, 0, 20,
 const SHADER_MARKER: &str = "if (gl_FragCoord.x < 20.0) fragColor = vec4(vec3(float(SHADE) / 255.0), 1);";
 
 /// A name, the file, and its text.
-fn shader_cases() -> [(&'static str, &'static str, String); 3] {
+fn shader_cases() -> [(&'static str, &'static str, String); 4] {
     let ripples = include_str!("../../scripts/gallery/ripples.frag").trim_end().trim_end_matches('}');
+    let foil = include_str!("../../scripts/gallery/foil.rhai")
+        .replace("float sweep", "if (m.position.y < 20.0) return vec4(vec3(float(SHADE) / 255.0), 1); float sweep")
+        .replace("with foil {", "with foil { rect(-400, -300, 20, 20);");
     let marker = SHADER_MARKER.replace("fragColor", "result");
     let relief = include_str!("../../scripts/gallery/relief.rhai")
         .replace("1.0);\n        }`,\n});", &format!("1.0); {marker} }}`}});"));
@@ -31,7 +34,8 @@ fn shader_cases() -> [(&'static str, &'static str, String); 3] {
             ),
         ),
         ("ripples.frag", "toy.frag", format!("{ripples} {SHADER_MARKER} }}")),
-        ("the shader in relief.rhai", "sketch.rhai", relief),
+        ("the material in foil.rhai", "sketch.rhai", foil),
+        ("the program in relief.rhai", "sketch.rhai", relief),
     ]
 }
 
@@ -68,6 +72,10 @@ fn summary(mut times: Vec<Duration>) -> String {
 }
 
 fn main() {
+    // Shaders that Mesa kept from an earlier run would flatter this one.
+    let cache = tempfile::TempDir::new().unwrap();
+    // SAFETY: no other thread exists yet, so nothing can be reading the environment.
+    unsafe { std::env::set_var("MESA_SHADER_CACHE_DIR", cache.path()) };
     let (desktop, folder) = (Desktop::start(), tempfile::TempDir::new().unwrap());
     println!("Milliseconds: median (slowest).\n\n| Sketch | Start to first frame | Save to new frame |\n|---|---|---|");
     for (name, file, source) in

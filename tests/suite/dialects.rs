@@ -16,6 +16,7 @@ fn glsl_of_every_age_compiles_and_means_what_it_did() {
         // Newer keywords and functions as names.
         "uniform sampler2D texture; uniform float filter = .2; void main() { float sample = .4, input = .6; gl_FragColor = vec4(filter, sample, input, texture2D(texture, vec2(0)).a); }",
         "float round(float x) { return .2; } mat2 inverse(mat2 m) { return m; } float noise1(float x) { return .6; } void main() { gl_FragColor = vec4(round(9.), inverse(mat2(.4))[0].x, noise1(0.), 1); }",
+        "void main() { float n = 0.; for (int i = 0; i < 9; i--) { if (i < -1) break; n++; } for (int i = 0; i < 1; i--) i += 2; gl_FragColor = vec4(1, 2, 3, 5) * n / 10.; }",
         // A global's initialiser runs, and the right of `&&` may not.
         "uniform float k = .1; float r = k * 2., g = .4; bool spoil() { g = 1.; return true; } void main() { if (k > 1. && spoil()) discard; gl_FragColor = vec4(r, g, .6, 1); }",
         "uniform int n = 16777219; void main() { gl_FragColor = vec4(float(n % 16777217), mod(-1.0 * float(n / n), 5.0), 6, 10) / 10.; }",

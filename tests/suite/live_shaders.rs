@@ -78,6 +78,8 @@ let s = Shader(#{ vertex: VERTEX, fragment: FRAGMENT });";
         ("out float level;", "float level;", 10, 14, "no output for `level`"),
         ("in float level;", "uniform samplerCube sky; float level = texture(sky, vec3(1)).r;", 10, 25, "`sampler2D`"),
         ("float steps", "float big[9999999]; big[int(level)] = 1.; float steps", 12, 9, "larger than"),
+        ("level = 1.0;", "for (int i = 0; i < 9; i--) level += float(i);", 6, 9, "never ends"),
+        ("level = 1.0;", "for (float x = 1.; x > 0.; x -= 0.) { level += x; }", 6, 9, "never ends"),
         ("in vec4 position;", "#include \"nothing.glsl\"", 3, 5, "there is no file"),
     ];
     for (from, to, line, column, wanted) in cases {
@@ -99,4 +101,22 @@ fn an_edited_shader_reads_the_fbo_that_is_running() {
     );
     assert_eq!(live.edit(".rgba", ".grba").pixel(4, 4), GREEN);
     assert_eq!((live.reload().kept, live.reload().reset), (vec!["layer".to_owned()], vec!["s".to_owned()]));
+}
+
+#[test]
+fn saving_a_shader_runs_the_set_up_again_only_if_that_drew_with_it() {
+    let red = "void main() { gl_FragColor = vec4(1, 0, 0, 1); }";
+    for (set_up, drawing, printed) in [
+        ("", "with s { rect(0, 0, 9, 9); }", ""),
+        ("with f { with s { rect(0, 0, 9, 9); } }", "f.draw(0, 0);", "set up"),
+    ] {
+        let sketch = format!(
+            r#"print("set up"); let s = Shader("a.frag"); let f = Fbo(9, 9); {set_up} fn draw() {{ {drawing} }}"#
+        );
+        let mut live = Live::with_files(&[("sketch.rhai", &sketch), ("a.frag", red)]);
+        assert_eq!(
+            (live.save_file("a.frag", red.replace("1, 0", "0, 1")).pixel(4, 4), live.output().as_str()),
+            (GREEN, printed)
+        );
+    }
 }

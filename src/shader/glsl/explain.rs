@@ -36,7 +36,9 @@ pub fn explain(log: &str, texts: &[Text]) -> ShaderError {
             texts.iter().flat_map(|text| tokenize(&text.code)).map(|token| token.text).filter(|word| is_word(word));
         did_you_mean(word, words.chain(COMMON_WORDS.split(' ')))
     };
-    let message = if what.starts_with("undeclared identifier") {
+    let message = if word == super::rewrite::ENDLESS {
+        "this loop never ends\nMake its step count towards the end that it tests for.".into()
+    } else if what.starts_with("undeclared identifier") {
         format!("the shader has nothing called `{word}`\n{}", guess().unwrap_or("Declare it before this line.".into()))
     } else if what.starts_with("no matching overloaded function") {
         let cure = guess().map(|guess| guess + " Otherwise, check").unwrap_or("Check".into());

@@ -5,6 +5,7 @@
 mod dialects;
 mod explain;
 mod glslang;
+mod loops;
 mod rewrite;
 mod spirv;
 mod tokens;

@@ -11,6 +11,9 @@ pub const SUFFIX: &str = "_kiln";
 /// Starts the name of a variable that holds a uniform's default, which glslang would drop.
 pub const DEFAULT_OF: &str = "kiln_default_of_";
 
+/// Nothing declares this, so glslang reports the line that it is put on.
+pub const ENDLESS: &str = "kiln_endless_loop";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Main,
@@ -43,6 +46,9 @@ pub fn rewrite(tokens: &[Token], outline: &Outline, kind: StageKind, form: Form,
         if dropped_until.is_some() {
             dropped_until.take_if(|end| *end == word);
             return "".into();
+        }
+        if super::loops::never_ends(&tokens[at..]) {
+            return format!("for ({ENDLESS};;); for").into();
         }
         let is_own_name = (keywords.contains(word) && !is_word(next))
             || (word == "texture" && next != "(")
