@@ -127,6 +127,10 @@ impl Painter {
             draw.feed().filter(|_| !wires || self.gpu.device.features().contains(wgpu::Features::POLYGON_MODE_LINE));
         let program = match (&draw.mesh, feed) {
             (None, _) if wires => Program::Shapes((draw.traits | Traits::STROKED) - Traits::TEXTURED - Traits::GLYPH),
+            // Each edit to a material compiles its pipelines anew, so the cheap traits share one.
+            (None, _) if draw.staging.is_some() => {
+                Program::Shapes(draw.traits | Traits::CIRCLE | Traits::RECT | Traits::UNFILLED)
+            }
             (None, _) => Program::Shapes(draw.traits),
             (Some(mesh), Some(feed)) => {
                 let formats: Vec<_> = feed.streams.iter().map(|stream| (stream.format, stream.per_instance)).collect();
