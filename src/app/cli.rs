@@ -36,6 +36,9 @@ pub struct Run {
     /// Stops a sketch that needs more memory than this
     #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..))]
     max_memory: u32,
+    /// Compiles nothing to machine code, which is slower
+    #[arg(long)]
+    interpret: bool,
 }
 
 #[derive(Args)]
@@ -63,7 +66,7 @@ impl Run {
     pub fn options(&self, time: Option<Duration>) -> Options {
         let bytes = (self.max_memory as usize).saturating_mul(1 << 20);
         let budget = Budget { time, memory: Some((bytes, || crate::ALLOCATOR.allocated())) };
-        Options { seed: self.seed, budget, ..Options::default() }
+        Options { seed: self.seed, budget, interpret: self.interpret, ..Options::default() }
     }
 }
 

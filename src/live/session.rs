@@ -8,7 +8,8 @@ use super::{State, Status};
 use crate::canvas::frame::View;
 use crate::canvas::{Canvas, Frame, Limits, Readback, Settings, Viewport};
 use crate::script::{
-    Budget, Cells, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Outputs, Program, Runtime, Slot,
+    Budget, Cells, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Native, Outputs, Program,
+    Runtime, Slot,
 };
 use std::collections::VecDeque;
 use std::mem::take;
@@ -27,6 +28,7 @@ pub struct Setup {
     pub seed: u64,
     pub fps: Option<f64>,
     pub budget: Budget,
+    pub interpret: bool,
     pub outputs: Outputs,
     pub control: Arc<Control>,
     /// `None` does not watch the files.
@@ -73,7 +75,12 @@ impl Session {
         let time = Timekeeper::new(setup.fps);
         Self {
             files: SketchFiles::new(setup.control.clone(), setup.on_save),
-            runtime: Runtime::new(context, setup.control, setup.budget),
+            runtime: Runtime::new(
+                context,
+                setup.control,
+                setup.budget,
+                Native::new(false).filter(|_| !setup.interpret),
+            ),
             origin: Origin { seed: setup.seed, clock: time.first(), input: Input::default() },
             version: None,
             retired: VecDeque::new(),
@@ -237,6 +244,7 @@ impl Session {
 
     fn report(&mut self, after_save: bool) -> Update {
         let (settings, view) = (self.settings(), self.wanted_view());
+        self.status.native_functions = self.runtime.native_functions();
         let Context { canvas, assets, shaders, warnings, .. } = &mut *self.runtime.context();
         assets.end_frame();
         shaders.end_frame();

@@ -58,4 +58,6 @@ pub struct Status {
     /// Whether the sketch called `size`.
     pub fixed_size: bool,
     pub meshes: Vec<MeshRow>,
+    /// Those that run as machine code. The others are interpreted.
+    pub native_functions: Vec<String>,
 }

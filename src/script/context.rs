@@ -60,6 +60,14 @@ impl Context {
         }
     }
 
+    /// One call can make a large array, and a set-up may have no loop for the monitor to watch.
+    pub fn check_memory(&self) -> Outcome<()> {
+        match self.memory {
+            Some((limit, in_use)) if in_use() > limit => Err(Fault(super::explain::out_of_memory(limit))),
+            _ => Ok(()),
+        }
+    }
+
     pub fn save(&mut self, name: &Path, bytes: Vec<u8>) -> Outcome<()> {
         self.write(self.outputs.destination(name)?, bytes)
     }

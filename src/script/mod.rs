@@ -9,6 +9,8 @@ mod diagnostic;
 mod explain;
 pub mod handle;
 mod input;
+#[cfg_attr(not(feature = "native"), path = "native/absent.rs")]
+mod native;
 mod outputs;
 mod print_log;
 mod random;
@@ -22,6 +24,7 @@ pub use compile::{Program, Slot};
 pub use context::{Clock, Context};
 pub use diagnostic::{Call, Diagnostic, Location};
 pub use input::{Event, Input, Key, MouseButton, NamedKey};
+pub use native::Native;
 pub use outputs::Outputs;
 pub use print_log::PrintLog;
 pub use random::Random;

@@ -96,6 +96,7 @@ impl Sketch {
             seed: options.seed,
             fps: options.fps,
             budget: options.budget,
+            interpret: options.interpret,
             control: control.clone(),
             on_save: options.watch.then_some(wake),
         };

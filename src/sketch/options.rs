@@ -9,6 +9,8 @@ pub struct Options {
     /// Whether to reload when the sketch, or a file that it imports, is saved.
     pub watch: bool,
     pub budget: Budget,
+    /// Whether to leave all script code to the interpreter, and compile none of it.
+    pub interpret: bool,
     /// Gets each `print`, on the thread that runs the script.
     pub on_print: Box<dyn FnMut(&str) + Send>,
 }
@@ -17,7 +19,7 @@ impl Default for Options {
     /// Follows the wall clock, watches for saves, allows 30 seconds a frame, and prints to stdout.
     fn default() -> Self {
         let budget = Budget { time: Some(std::time::Duration::from_secs(30)), memory: None };
-        Self { seed: 0, fps: None, watch: true, budget, on_print: Box::new(print_line) }
+        Self { seed: 0, fps: None, watch: true, budget, interpret: false, on_print: Box::new(print_line) }
     }
 }
 

@@ -179,6 +179,14 @@ impl NumArray {
     }
 
     /// Picks position `index` of the last axis.
+    /// Along the first axis.
+    pub fn into_items(self) -> impl Iterator<Item = Numbers> {
+        (0..self.shape()[0]).filter_map(move |row| match self.shape() {
+            [_] => Some(Numbers::One(self.values()[row])),
+            _ => self.get(&[Pick::At(row as i64)]).ok(),
+        })
+    }
+
     pub fn column(&self, index: i64) -> Vec<Pick> {
         let all = Pick::Span { start: 0, end: i64::MAX, step: 1 };
         std::iter::repeat_n(all, self.shape().len() - 1).chain([Pick::At(index)]).collect()

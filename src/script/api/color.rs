@@ -1,6 +1,6 @@
 use crate::geometry::Color;
 use crate::geometry::array::{NumArray, Numbers};
-use crate::script::bind::{Arg, Declaration, Mut, Outcome, declare};
+use crate::script::bind::{Arg, Colors, Declaration, Mut, Outcome, declare};
 use rhai::Dynamic;
 use std::any::TypeId;
 
@@ -25,16 +25,17 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// Makes a colour from hue, saturation and brightness, all 0 to 255. The hue wraps round. Arrays give an
     /// array with a last axis of 4.
     #[example = "background(hsb(150, 200, 255));"]
-    Function hsb(_, hue: Numbers, saturation: Numbers, brightness: Numbers, alpha: Option<Numbers>) -> Dynamic {
-        let parts = [hue, saturation, brightness, alpha.unwrap_or(Numbers::One(255.0))];
-        if let [Numbers::One(h), Numbers::One(s), Numbers::One(b), Numbers::One(a)] = parts {
-            return Ok(Dynamic::from(Color::from_hsb(h, s, b, a)));
+    Function hsb(_, hue: Numbers, saturation: Numbers, brightness: Numbers, alpha: Option<Numbers>) -> Colors {
+        match [hue, saturation, brightness, alpha.unwrap_or(Numbers::One(255.0))] {
+            [Numbers::One(h), Numbers::One(s), Numbers::One(b), Numbers::One(a)] => Colors::One(Color::from_hsb(h, s, b, a)),
+            parts => {
+                let mut colors = NumArray::stack(&parts, -1)?;
+                for color @ &mut [h, s, b, a] in colors.values_mut().as_chunks_mut().0 {
+                    *color = Color::from_hsb(h, s, b, a).0.to_array();
+                }
+                Colors::Many(colors)
+            }
         }
-        let mut colors = NumArray::stack(&parts, -1)?;
-        for color @ &mut [h, s, b, a] in colors.values_mut().as_chunks_mut().0 {
-            *color = Color::from_hsb(h, s, b, a).0.to_array();
-        }
-        Dynamic::from(colors)
     }
 
     /// The colour a share `t` of the way between two others.

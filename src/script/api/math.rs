@@ -2,21 +2,23 @@
 
 use crate::geometry::array::{Numbers, combine, combine_all};
 use crate::script::Random;
-use crate::script::bind::{Arg, Declaration, Fault, Outcome, declare};
+use crate::script::bind::{Arg, Declaration, Fault, Kinded, Outcome, declare};
 use rhai::Dynamic;
 use std::ops::{Range, RangeInclusive};
-
-/// Remembers whether it was an integer, for functions that leave an integer an integer.
-struct Kinded {
-    integer: Option<i64>,
-    numbers: Numbers,
-}
 
 impl Arg for Kinded {
     const KIND: &'static str = Numbers::KIND;
 
+    #[inline]
     fn read(value: &Dynamic) -> Outcome<Self> {
-        Ok(Self { integer: value.as_int().ok(), numbers: Numbers::read(value)? })
+        value.as_int().map_or_else(|_| Numbers::read(value).map(Self::Other), |integer| Ok(Self::Integer(integer)))
+    }
+}
+
+fn numbers(kinded: Kinded) -> Numbers {
+    match kinded {
+        Kinded::Integer(integer) => Numbers::One(integer as f64),
+        Kinded::Other(numbers) => numbers,
     }
 }
 
@@ -51,72 +53,72 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Smooth noise from 0 to 1, with bumps about one unit apart.
     #[example = "for x in 0..width { circle(x, 200 * noise(x * 0.01), 1); }"]
-    Function noise(cx, x: Numbers) -> Dynamic { x.map(|x| cx.random.noise_1d(x)).into() }
+    Function noise(cx, x: Numbers) -> Numbers { x.map(|x| cx.random.noise_1d(x)) }
 
     /// Smooth noise in two dimensions.
     #[example = "print(noise(linspace(0, 1, 5), clock.time));"]
-    Function noise(cx, x: Numbers, y: Numbers) -> Dynamic { combine(&x, &y, |x, y| cx.random.noise_2d([x, y]))?.into() }
+    Function noise(cx, x: Numbers, y: Numbers) -> Numbers { combine(&x, &y, |x, y| cx.random.noise_2d([x, y]))? }
 
     /// Smooth noise in three dimensions.
     #[example = "print(noise(0.3, 0.7, clock.time));"]
-    Function noise(cx, x: Numbers, y: Numbers, z: Numbers) -> Dynamic {
-        combine_all([&x, &y, &z], |point| cx.random.noise_3d(point))?.into()
+    Function noise(cx, x: Numbers, y: Numbers, z: Numbers) -> Numbers {
+        combine_all([&x, &y, &z], |point| cx.random.noise_3d(point))?
     }
 
     /// Smooth noise in four dimensions.
     #[example = "print(noise(0.3, 0.7, cos(clock.time), sin(clock.time)));"]
-    Function noise(cx, x: Numbers, y: Numbers, z: Numbers, w: Numbers) -> Dynamic {
-        combine_all([&x, &y, &z, &w], |point| cx.random.noise_4d(point))?.into()
+    Function noise(cx, x: Numbers, y: Numbers, z: Numbers, w: Numbers) -> Numbers {
+        combine_all([&x, &y, &z, &w], |point| cx.random.noise_4d(point))?
     }
 
     /// The number a share `t` of the way between two others.
     #[example = "print(lerp(10, 20, 0.25));"]
-    Function lerp(_, from: Numbers, to: Numbers, t: Numbers) -> Dynamic {
-        combine_all([&from, &to, &t], |[from, to, t]| from + (to - from) * t)?.into()
+    Function lerp(_, from: Numbers, to: Numbers, t: Numbers) -> Numbers {
+        combine_all([&from, &to, &t], |[from, to, t]| from + (to - from) * t)?
     }
 
     /// The nearest number to `x` within the bounds. Three integers give an integer.
     #[example = "print(clamp(300, 0, 255));"]
-    Function clamp(_, x: Kinded, low: Kinded, high: Kinded) -> Dynamic {
-        match (x.integer, low.integer, high.integer) {
-            (Some(x), Some(low), Some(high)) => x.max(low).min(high).into(),
-            _ => combine_all([&x.numbers, &low.numbers, &high.numbers], |[x, low, high]| x.max(low).min(high))?.into(),
+    Function clamp(_, x: Kinded, low: Kinded, high: Kinded) -> Kinded {
+        match (x, low, high) {
+            (Kinded::Integer(x), Kinded::Integer(low), Kinded::Integer(high)) => Kinded::Integer(x.max(low).min(high)),
+            (x, low, high) => Kinded::Other(combine_all([x, low, high].map(numbers).each_ref(), |[x, low, high]| x.max(low).min(high))?),
         }
     }
 
     /// Carries `x` from one range over to another, without clamping it.
     #[example = "background(remap(mouse.x, 0, width, 0, 255));"]
-    Function remap(_, x: Numbers, from_low: Numbers, from_high: Numbers, to_low: Numbers, to_high: Numbers) -> Dynamic {
+    Function remap(_, x: Numbers, from_low: Numbers, from_high: Numbers, to_low: Numbers, to_high: Numbers) -> Numbers {
         let remap = |[x, a, b, c, d]: [f64; 5]| if a == b { c } else { c + (d - c) * (x - a) / (b - a) };
-        combine_all([&x, &from_low, &from_high, &to_low, &to_high], remap)?.into()
+        combine_all([&x, &from_low, &from_high, &to_low, &to_high], remap)?
     }
 
     /// The distance between two points.
     #[example = "print(dist(0, 0, 3, 4));"]
-    Function dist(_, x1: Numbers, y1: Numbers, x2: Numbers, y2: Numbers) -> Dynamic {
-        combine_all([&x1, &y1, &x2, &y2], |[x1, y1, x2, y2]| (x2 - x1).hypot(y2 - y1))?.into()
+    Function dist(_, x1: Numbers, y1: Numbers, x2: Numbers, y2: Numbers) -> Numbers {
+        combine_all([&x1, &y1, &x2, &y2], |[x1, y1, x2, y2]| (x2 - x1).hypot(y2 - y1))?
     }
 
     /// The angle of the direction (x, y). Note that `y` comes first.
     #[example = "rotate(atan2(mouse.y, mouse.x));"]
-    Function atan2(_, y: Numbers, x: Numbers) -> Dynamic { combine(&y, &x, f64::atan2)?.into() }
+    Function atan2(_, y: Numbers, x: Numbers) -> Numbers { combine(&y, &x, f64::atan2)? }
 
     /// The same as `atan2`.
     #[example = "print(atan(1, 2));"]
-    Function atan(_, y: Numbers, x: Numbers) -> Dynamic { combine(&y, &x, f64::atan2)?.into() }
+    Function atan(_, y: Numbers, x: Numbers) -> Numbers { combine(&y, &x, f64::atan2)? }
 
     /// The length of the direction (x, y).
     #[example = "print(hypot(3, 4));"]
-    Function hypot(_, x: Numbers, y: Numbers) -> Dynamic { combine(&x, &y, f64::hypot)?.into() }
+    Function hypot(_, x: Numbers, y: Numbers) -> Numbers { combine(&x, &y, f64::hypot)? }
 
     /// `x` to a power, as a float.
     #[example = "print(pow(2, 0.5));"]
-    Function pow(_, x: Numbers, power: Numbers) -> Dynamic { combine(&x, &power, f64::powf)?.into() }
+    Function pow(_, x: Numbers, power: Numbers) -> Numbers { combine(&x, &power, f64::powf)? }
 
     /// The logarithm to a base, or to base 10.
     #[example = "print(log(8, 2));"]
-    Function log(_, x: Numbers, base: Option<Numbers>) -> Dynamic {
-        base.map_or_else(|| Ok(x.map(f64::log10)), |base| combine(&x, &base, f64::log))?.into()
+    Function log(_, x: Numbers, base: Option<Numbers>) -> Numbers {
+        base.map_or_else(|| Ok(x.map(f64::log10)), |base| combine(&x, &base, f64::log))?
     }
 
     /// The integers from `low` up to, but not including, `high`. Either may be a float.
@@ -149,7 +151,7 @@ macro_rules! of_one_number {
         declare! {$(
             #[doc = $doc]
             #[example = concat!("print(", stringify!($name), "(1));")]
-            Function $name(_, x: Numbers) -> Dynamic { x.map($function).into() }
+            Function $name(_, x: Numbers) -> Numbers { x.map($function) }
         )*}
     };
 }
@@ -205,7 +207,7 @@ macro_rules! rounding {
             #[doc = $doc]
             /// A float stays a float; `.to_int()` makes an integer of it.
             #[example = concat!("print(", stringify!($name), "(2.5));")]
-            Function $name(_, x: Kinded) -> Dynamic { x.integer.map_or_else(|| x.numbers.map($function).into(), Dynamic::from_int) }
+            Function $name(_, x: Kinded) -> Kinded { if let Kinded::Other(x) = x { Kinded::Other(x.map($function)) } else { x } }
         )*}
     };
 }

@@ -1,6 +1,5 @@
 use super::{Fault, Outcome, Take};
 use crate::script::Context;
-use crate::script::explain::out_of_memory;
 use rhai::{Dynamic, FuncRegistration, Module, NativeCallContext, RhaiFunc};
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -46,7 +45,11 @@ pub struct Declaration {
     pub doc: &'static str,
     /// A whole sketch.
     pub example: &'static str,
-    pub call: fn(&mut Context, Reader) -> Outcome<Dynamic>,
+    /// Only compiled code asks for this.
+    #[cfg_attr(not(feature = "native"), expect(dead_code))]
+    pub result: TypeId,
+    /// It puts its result in the last argument, whose box it may use again.
+    pub call: fn(&mut Context, Reader, &mut Dynamic) -> Outcome<()>,
 }
 
 /// Declares script functions. Each is a doc comment, an example, and a [`Role`] with a signature
@@ -57,15 +60,18 @@ macro_rules! declare {
         #[example = $example:expr]
         $role:ident $name:tt($context:pat $(, $param:ident: $type:ty)*) $(-> $result:ty)? $body:block
     )*) => {
-        &[$($crate::script::bind::Declaration {
+        &[$(#[allow(unused_parens, clippy::double_parens)] $crate::script::bind::Declaration {
             name: $crate::script::bind::name_of!($name),
             role: $crate::script::bind::Role::$role,
             params: &[$($crate::script::bind::Param::of::<$type>(stringify!($param))),*],
             doc: concat!($($doc),+),
             example: $example,
-            call: |$context: &mut $crate::script::Context, mut _reader| {
+            result: std::any::TypeId::of::<($($result)?)>(),
+            call: |$context: &mut $crate::script::Context, mut _reader, out| {
                 $(#[allow(unused_mut)] let mut $param: $type = _reader.take()?;)*
-                Ok(rhai::Dynamic::from$(::<$result>)?($body))
+                let result: ($($result)?) = $body;
+                $crate::script::bind::give(result, out);
+                Ok(())
             },
         }),*]
     };
@@ -164,8 +170,14 @@ impl Declaration {
         })
     }
 
-    pub fn run(&'static self, context: &mut Context, values: &mut [&mut Dynamic]) -> Outcome<Dynamic> {
-        (self.call)(context, Reader { declaration: self, values, taken: 0 })
+    #[inline]
+    pub fn run(&'static self, context: &mut Context, values: &mut [&mut Dynamic], out: &mut Dynamic) -> Outcome<()> {
+        (self.call)(context, Reader { declaration: self, values, taken: 0 }, out)
+    }
+
+    #[inline]
+    pub fn changes_first(&self) -> bool {
+        self.params.first().is_some_and(|first| first.changes)
     }
 
     pub fn register(&'static self, module: &mut Module, context: &Rc<RefCell<Context>>) {
@@ -173,12 +185,12 @@ impl Declaration {
         let func = Rc::new(move |call: Option<NativeCallContext>, values: &mut [&mut Dynamic]| {
             let context = &mut *context.borrow_mut();
             context.call_site = call.map_or(rhai::Position::NONE, |call| call.call_position());
-            let result = self.run(context, values)?;
-            // One call can make a large array, and a set-up may have no loop for the monitor to watch.
-            match context.memory {
-                Some((limit, in_use)) if result.is_variant() && in_use() > limit => Err(out_of_memory(limit).into()),
-                _ => Ok(result),
+            let mut result = Dynamic::UNIT;
+            self.run(context, values, &mut result)?;
+            if result.is_variant() {
+                context.check_memory()?;
             }
+            Ok(result)
         });
         let (has_context, is_volatile) = (true, true);
         let is_pure = !matches!(self.role, Role::Setter | Role::IndexSetter);

@@ -4,6 +4,7 @@ mod arg;
 mod bulk;
 mod declaration;
 mod fault;
+mod give;
 mod numbers;
 mod options;
 mod reference;
@@ -15,6 +16,7 @@ pub use bulk::{ColorList, IndexList, PointList, Position3, TexCoordList, words_o
 pub use declaration::{Declaration, Param, Role};
 pub(crate) use declaration::{declare, name_of};
 pub use fault::{Fault, Outcome, describe};
+pub use give::*;
 pub use numbers::{Operand, Parts, PerAxis, Picks, Signed, Steps};
 pub use options::read_options;
 pub use reference::reference;

@@ -10,7 +10,7 @@ use crate::script::run::{LOAN, Loan, Lookup, NO_SETTER};
 use rhai::{ASTFlags, BinaryExpr, CustomExpr, Dynamic, Expr, FnCallExpr, Position};
 
 /// Rhai's methods of lists and maps that call a function for each item.
-const ITERATING: [&str; 18] = [
+pub const ITERATING: [&str; 18] = [
     "all",
     "dedup",
     "drain",
@@ -32,16 +32,17 @@ const ITERATING: [&str; 18] = [
 ];
 
 /// One `.name`, `.name(...)` or `[index]`.
-struct Link {
-    indexes: bool,
+#[derive(Clone)]
+pub struct Link {
+    pub indexes: bool,
     /// Written `?.` or `?[`.
-    optional: bool,
-    operand: Expr,
+    pub optional: bool,
+    pub operand: Expr,
     position: Position,
 }
 
 impl Link {
-    fn call(&mut self) -> Option<&mut FnCallExpr> {
+    pub fn call(&mut self) -> Option<&mut FnCallExpr> {
         match &mut self.operand {
             Expr::MethodCall(call, _) => Some(call),
             _ => None,
@@ -50,7 +51,7 @@ impl Link {
 }
 
 /// Rhai nests a chain to the right, and marks with `BREAK` an index that is not part of it.
-fn split(chain: Expr) -> (Expr, Vec<Link>) {
+pub fn split(chain: Expr) -> (Expr, Vec<Link>) {
     let (mut parts, mut operators) = (Vec::new(), Vec::new());
     let mut rest = chain;
     loop {
@@ -69,7 +70,7 @@ fn split(chain: Expr) -> (Expr, Vec<Link>) {
     (root, operators.into_iter().zip(parts).map(link).collect())
 }
 
-fn join(root: Expr, mut links: Vec<Link>) -> Expr {
+pub fn join(root: Expr, mut links: Vec<Link>) -> Expr {
     let Some(mut link) = links.pop() else { return root };
     let mut root = Some(root);
     let mut flags = if link.indexes { ASTFlags::BREAK } else { ASTFlags::empty() };

@@ -38,7 +38,7 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
             Stmt::Var(parts, ..) => (parts.1, Some(parts.0.name)),
             other => (block([other], position), None),
         };
-        lowerer.top_level(file, &mut code);
+        let has_loop = lowerer.top_level(file, &mut code);
         let defines = name.map(|name| {
             let (slot, key) = (names[file].globals[&name], &names[file].key);
             if lowerer.defined.insert(slot) {
@@ -48,23 +48,24 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
             slot
         });
         fingerprints.push((defines, constant, fingerprint(Node::Expr(&mut code), Detail::Exact)));
-        statements.push(Statement { id, file, code, defines, constant });
+        statements.push(Statement { id, file, code, defines, constant, has_loop });
     }
     for (file, code) in code.into_iter().enumerate() {
         code.functions.into_iter().for_each(|function| lowerer.function(file, function));
     }
 
-    let Lowered { functions, mut closures, function_fingerprints, assigned_to, variable_names, error } = lowerer.out;
+    let Lowered { mut definitions, function_fingerprints, assigned_to, variable_names, error } = lowerer.out;
     if let Some((message, position)) = error {
         return Err(Diagnostic::new(&message, sources.locate(position)));
     }
-    let current: HashSet<_> = closures.iter().map(|closure| closure.name.clone()).collect();
-    let retired = previous.closures.iter().filter(|closure| !current.contains(&closure.name));
-    closures.extend(retired.take(super::REMEMBERED).cloned());
+    let current: HashSet<_> = definitions.iter().map(|definition| definition.key.clone()).collect();
+    let retired = previous
+        .definitions
+        .iter()
+        .filter(|old| old.key.starts_with(super::CLOSURE_PREFIX) && !current.contains(&old.key));
+    definitions.extend(retired.take(super::REMEMBERED).cloned());
     let mut module = Module::new();
-    for function in functions.into_iter().map(Rc::new).chain(closures.iter().cloned()) {
-        module.set_script_fn(function);
-    }
+    definitions.iter().for_each(|definition| _ = module.set_script_fn(definition.function.clone()));
     Ok(Program {
         sources,
         statements,
@@ -73,7 +74,8 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
         names,
         statements_fingerprint: digest(fingerprints),
         function_fingerprints,
-        closures,
+        definitions,
+        slots: 0,
         statement_identities,
         closure_identities,
         assigned_to,

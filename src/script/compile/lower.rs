@@ -3,7 +3,7 @@
 use super::fingerprint::{Detail, fingerprint};
 use super::tree::{Node, block, body, closure_name, native_call, variable};
 use super::unit::Names;
-use super::{Builtins, CLOSURE_PREFIX, Slot};
+use super::{Builtins, CLOSURE_PREFIX, Definition, Slot};
 use crate::digest::digest;
 use crate::script::run::{Lookup, Mark};
 use crate::suggest::did_you_mean;
@@ -14,8 +14,7 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Lowered {
-    pub functions: Vec<ScriptFuncDef>,
-    pub closures: Vec<Rc<ScriptFuncDef>>,
+    pub definitions: Vec<Definition>,
     pub function_fingerprints: HashMap<ImmutableString, u64>,
     pub assigned_to: HashMap<Position, ImmutableString>,
     pub variable_names: HashSet<ImmutableString>,
@@ -36,6 +35,8 @@ pub struct Lowerer<'a> {
     pub(super) file: usize,
     locals: Vec<ImmutableString>,
     loop_depth: usize,
+    /// Whether the function or the top-level statement has a loop, so far.
+    has_loop: bool,
     in_function: bool,
 }
 
@@ -58,6 +59,7 @@ impl<'a> Lowerer<'a> {
             file: 0,
             locals,
             loop_depth: 0,
+            has_loop: false,
             in_function: false,
         }
     }
@@ -70,35 +72,38 @@ impl<'a> Lowerer<'a> {
         self.out.error.get_or_insert((message, position));
     }
 
-    pub fn top_level(&mut self, file: usize, code: &mut Expr) {
+    /// Returns whether it has a loop.
+    pub fn top_level(&mut self, file: usize, code: &mut Expr) -> bool {
         self.file = file;
         self.expr(code);
+        take(&mut self.has_loop)
     }
 
     pub fn function(&mut self, file: usize, mut function: ScriptFuncDef) {
         self.file = file;
         function.name = self.names().link(&function.name);
-        self.function_body(&mut function);
-        self.out.functions.push(function);
+        self.define(function, 0);
     }
 
-    fn function_body(&mut self, function: &mut ScriptFuncDef) {
+    fn define(&mut self, mut function: ScriptFuncDef, captures: usize) {
         let outer = (
             replace(&mut self.locals, function.params.to_vec()),
             take(&mut self.loop_depth),
             replace(&mut self.in_function, true),
+            take(&mut self.has_loop),
         );
         self.out.variable_names.extend(function.params.iter().cloned());
         let key: ImmutableString =
             format!("{}/{}/{:?}", function.name, function.params.len(), function.this_type).into();
         let params = digest(&function.params);
-        let body = body(function);
+        let body = body(&mut function);
         self.block(body);
         self.out
             .function_fingerprints
             .insert(key.clone(), digest((params, fingerprint(Node::Block(body), Detail::Exact))));
-        self.mark(body, key, body.position());
-        (self.locals, self.loop_depth, self.in_function) = outer;
+        self.mark(body, key.clone(), body.position());
+        self.out.definitions.push(Definition { function: Rc::new(function), key, captures, has_loop: self.has_loop });
+        (self.locals, self.loop_depth, self.in_function, self.has_loop) = outer;
     }
 
     /// Starts a function's or a loop's body with a check-in, where it can be watched and stopped.
@@ -136,7 +141,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn loop_body(&mut self, names: &[&ImmutableString], body: &mut StmtBlock, position: Position) {
-        self.loop_depth += 1;
+        (self.loop_depth, self.has_loop) = (self.loop_depth + 1, true);
         self.block_with(names, body);
         self.mark(body, ImmutableString::new(), position);
         self.loop_depth -= 1;
@@ -206,7 +211,7 @@ impl<'a> Lowerer<'a> {
             }
             Expr::FnCall(..) => self.function_call(expr),
             Expr::Dot(..) | Expr::Index(..) => self.chain(expr),
-            Expr::DynamicConstant(..) => self.closure(expr, &[]),
+            Expr::DynamicConstant(..) => self.closure(expr, &[], 0),
             // A closure that captures is parsed as: share the variables, then curry a pointer with them.
             Expr::Stmt(inner) if matches!(inner.statements(), [Stmt::Share(_), _]) => self.capturing_closure(expr),
             _ => self.children(Node::Expr(expr)),
@@ -280,7 +285,7 @@ impl<'a> Lowerer<'a> {
             shared.iter().map(|(ident, _)| ident.name.clone()).filter(|name| !self.locals.contains(name)).collect();
         shared.retain(|(ident, _)| !outside.contains(&ident.name));
         call.args.retain(|arg| !matches!(arg, Expr::Variable(parts, ..) if outside.contains(&parts.1)));
-        self.closure(&mut call.args[0], &outside);
+        self.closure(&mut call.args[0], &outside, shared.len());
         *expr = if shared.is_empty() {
             call.args[0].take()
         } else {
@@ -289,7 +294,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Replaces a pointer to a closure with its lasting name, which finds the code when it is called.
-    fn closure(&mut self, pointer: &mut Expr, uncaptured: &[ImmutableString]) {
+    fn closure(&mut self, pointer: &mut Expr, uncaptured: &[ImmutableString], captures: usize) {
         let Expr::DynamicConstant(constant, position) = pointer else { return };
         let Some(parsed_name) = closure_name(constant) else { return };
         let (Some(closure), Some(id)) = (self.closures.get(&parsed_name), self.closure_ids.get(&parsed_name)) else {
@@ -304,8 +309,7 @@ impl<'a> Lowerer<'a> {
         }
         // A kept closure holds its captures in this order, so other parameters make it another closure.
         closure.name = format!("{CLOSURE_PREFIX}{:016x}", digest((id, &closure.params))).into();
-        self.function_body(&mut closure);
         *pointer = variable(closure.name.clone(), 0, *position);
-        self.out.closures.push(Rc::new(closure));
+        self.define(closure, captures);
     }
 }

@@ -4,16 +4,16 @@
 //! function can reach, imports are linked away, and closures get names that survive edits.
 
 mod calls;
-mod chain;
+pub mod chain;
 mod fingerprint;
 mod identity;
 mod link;
 mod lower;
 mod program;
-mod tree;
+pub mod tree;
 mod unit;
 
-use program::Statement;
+use program::{Definition, Statement};
 pub use program::{Program, Slot};
 pub use unit::FILE_TAG;
 
@@ -58,9 +58,7 @@ impl Builtins {
                 Role::Variable => drop(builtins.variables.insert(declaration.name, declaration)),
                 Role::Constant => {
                     builtins.variables.insert(declaration.name, declaration);
-                    builtins
-                        .constants
-                        .extend(declaration.run(context, &mut []).ok().map(|value| (declaration.name, value)));
+                    declaration.run(context, &mut [], builtins.constants.entry(declaration.name).or_default()).ok();
                 }
                 Role::Place => drop(builtins.places.insert(declaration.name, declaration)),
                 Role::Getter | Role::Setter | Role::IndexGetter | Role::IndexSetter | Role::Operator => {}
@@ -96,6 +94,6 @@ impl Compiler {
     ) -> Result<Program, Diagnostic> {
         let mut units = unit::Units::default();
         self.load(&mut units, engine, files, path, Position::NONE)?;
-        link::link(units, &self.builtins, previous)
+        Ok(Program { slots: self.slots.len(), ..link::link(units, &self.builtins, previous)? })
     }
 }

@@ -18,6 +18,18 @@ pub struct Statement {
     /// For a `let` or `const`, where its value goes.
     pub defines: Option<Slot>,
     pub constant: bool,
+    pub has_loop: bool,
+}
+
+/// A function or a closure.
+#[derive(Clone)]
+pub struct Definition {
+    pub function: Rc<ScriptFuncDef>,
+    /// The name that its entry mark carries.
+    pub key: ImmutableString,
+    /// How many of its parameters are captured variables.
+    pub captures: usize,
+    pub has_loop: bool,
 }
 
 /// A sketch with all that it imports, ready to run.
@@ -32,8 +44,10 @@ pub struct Program {
     pub(super) statements_fingerprint: u64,
     /// By the name that a function's entry mark carries.
     pub(super) function_fingerprints: HashMap<ImmutableString, u64>,
-    /// Newest first, with those that only values kept from earlier versions can still point to.
-    pub(super) closures: Vec<Rc<ScriptFuncDef>>,
+    /// Newest first, with the closures that only values kept from earlier versions can still point to.
+    pub definitions: Vec<Definition>,
+    /// How many slots there are, in this version and those before.
+    pub slots: usize,
     pub(super) statement_identities: Identities,
     pub(super) closure_identities: Identities,
     /// The local variable that the call at each position is assigned to.
@@ -70,6 +84,14 @@ impl Program {
     pub fn signatures(&self) -> impl Iterator<Item = (&str, usize)> {
         let functions = self.names.iter().flat_map(|names| &names.functions);
         functions.flat_map(|(name, overloads)| overloads.iter().map(|(arity, _)| (name.as_str(), *arity)))
+    }
+
+    /// A function's name as the sketch wrote it, or where a closure is.
+    pub fn label_of(&self, function: &ScriptFuncDef) -> String {
+        match function.name.starts_with(super::CLOSURE_PREFIX) {
+            true => self.label_at(function.body.start_position(), "closure"),
+            false => function.name.split(super::FILE_TAG).take(1).collect(),
+        }
     }
 
     /// A name for the `thing` that is made at `position`, for as long as no top-level variable holds it.

@@ -5,14 +5,15 @@ use super::monitor::Monitor;
 use super::with::with_block;
 use super::{LOAN, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch};
 use crate::canvas::{Camera, DataBuffer};
-use crate::geometry::array::{NumArray, Pick};
+use crate::geometry::array::NumArray;
 use crate::geometry::{Color, Matrix};
 use crate::script::api::{self, FboHandle, ImageHandle, MeshHandle, VboHandle};
 use crate::script::compile::Builtins;
 use crate::script::input::Mouse;
+use crate::script::native::Native;
 use crate::script::{Clock, Context};
 use glam::{DVec2, DVec3};
-use rhai::{Dynamic, Engine, EvalAltResult, Module, OptimizationLevel, Position};
+use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, Module, OptimizationLevel, Position};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -24,15 +25,29 @@ pub struct Shared {
     pub globals: RefCell<Globals>,
     pub monitor: RefCell<Monitor>,
     pub receiver: Cell<Dynamic>,
+    pub raised: Cell<Option<Box<EvalAltResult>>>,
+    pub native: Option<Native>,
 }
 
 impl Shared {
     #[inline]
-    fn look_up(&self, lookup: Lookup, name: &str, call_level: usize) -> RhaiResult {
+    fn look_up(&self, lookup: Lookup, name: &str, script: &mut EvalContext) -> RhaiResult {
         match lookup {
             Lookup::Global(slot) => self.globals.borrow_mut().read(slot, name),
             Lookup::Receiver => Ok(self.receiver.take()),
-            Lookup::Mark(mark) if self.monitor.borrow_mut().pass(mark, name, call_level) => Ok(Dynamic::UNIT),
+            Lookup::Raised => self.raised.take().map_or(Ok(Dynamic::UNIT), Err),
+            Lookup::Mark(mark) if self.monitor.borrow_mut().pass(mark, name, script.call_level()) => {
+                // Machine code runs the whole function, and the interpreter is told to return its result.
+                match self
+                    .native
+                    .as_ref()
+                    .filter(|_| mark.loop_depth == 0)
+                    .and_then(|native| native.function(name, script, self))
+                {
+                    Some(result) => Err(EvalAltResult::Return(result?, Position::NONE).into()),
+                    None => Ok(Dynamic::UNIT),
+                }
+            }
             // No `catch` can stop this error. The monitor keeps the reason and the line.
             Lookup::Mark(_) => Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into()),
         }
@@ -55,8 +70,7 @@ pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
     let mut module = Module::new();
     api::declarations().for_each(|declaration| declaration.register(&mut module, &shared.context));
     module.set_iter(std::any::TypeId::of::<NumArray>(), |array| {
-        let array = array.cast::<NumArray>();
-        Box::new((0..array.shape()[0] as i64).filter_map(move |row| array.get(&[Pick::At(row)]).ok()).map(Into::into))
+        Box::new(array.cast::<NumArray>().into_items().map(Into::into))
     });
     engine.register_global_module(module.into());
     for (rust_name, name) in api::types() {
@@ -66,9 +80,9 @@ pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
     dispatch::register(&mut engine, &shared.context, shared.monitor.borrow().budget);
 
     let [for_lookups, for_loans, for_blocks] = [(); 3].map(|()| shared.clone());
-    engine.on_var(move |name, index, context| match Lookup::from_index(index) {
+    engine.on_var(move |name, index, mut context| match Lookup::from_index(index) {
         None => Ok(None),
-        Some(lookup) => for_lookups.look_up(lookup, name, context.call_level()).map(Some),
+        Some(lookup) => for_lookups.look_up(lookup, name, &mut context).map(Some),
     });
     engine
         .register_custom_syntax_handler(LOAN, false, move |context, inputs, plan| {

@@ -30,6 +30,8 @@ pub enum Lookup {
     Mark(Mark),
     /// What a [`Loan`](super::Loan) has lent.
     Receiver,
+    /// Fails with the error that compiled code has caught, so that Rhai can make a value of it.
+    Raised,
 }
 
 impl Lookup {
@@ -38,6 +40,7 @@ impl Lookup {
             Self::Global(Slot(slot)) => 1 << TAG_SHIFT | slot,
             Self::Mark(Mark { line, loop_depth }) => 2 << TAG_SHIFT | usize::from(loop_depth) << 16 | usize::from(line),
             Self::Receiver => 3 << TAG_SHIFT,
+            Self::Raised => 4 << TAG_SHIFT,
         }
     }
 
@@ -48,7 +51,8 @@ impl Lookup {
             0 => None,
             1 => Some(Self::Global(Slot(payload))),
             2 => Some(Self::Mark(Mark { line: payload as u16, loop_depth: (payload >> 16) as u8 })),
-            _ => Some(Self::Receiver),
+            3 => Some(Self::Receiver),
+            _ => Some(Self::Raised),
         }
     }
 }

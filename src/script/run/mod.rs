@@ -16,6 +16,10 @@ pub use lookup::{Lookup, Mark};
 pub use monitor::{Budget, Control, Interruption};
 pub use runtime::{Failure, Runtime};
 
-type RhaiResult<T = rhai::Dynamic> = Result<T, Box<rhai::EvalAltResult>>;
+pub use engine::Shared;
+#[cfg(feature = "native")]
+pub use with::Outer;
+
+pub type RhaiResult<T = rhai::Dynamic> = Result<T, Box<rhai::EvalAltResult>>;
 
 const MAX_CALL_DEPTH: usize = 2_000;

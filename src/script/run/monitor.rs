@@ -105,6 +105,12 @@ impl Monitor {
         self.blamed.filter(|_| self.interruption != Some(Interruption::TooDeep)).unwrap_or(self.latest)
     }
 
+    /// Only a mark of a lower call level and loop depth than this can change the blame.
+    #[cfg(feature = "native")]
+    pub fn outermost_rank(&self) -> Option<(usize, u8)> {
+        self.outermost.map(|(rank, _)| rank)
+    }
+
     /// Returns false if the script must stop.
     #[inline]
     pub fn pass(&mut self, mark: Mark, name: &str, call_level: usize) -> bool {

@@ -4,7 +4,7 @@ use super::monitor::Monitor;
 use super::{Budget, Cells, Control, Interruption, RhaiResult};
 use crate::digest::digest;
 use crate::script::compile::Compiler;
-use crate::script::{Context, Diagnostic, Event, Files, Program, explain};
+use crate::script::{Context, Diagnostic, Event, Files, Native, Program, explain};
 use foldhash::HashSet;
 use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, ImmutableString, Scope};
 use std::cell::{RefCell, RefMut};
@@ -29,13 +29,15 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(mut context: Context, control: Arc<Control>, budget: Budget) -> Self {
+    pub fn new(mut context: Context, control: Arc<Control>, budget: Budget, native: Option<Native>) -> Self {
         context.memory = budget.memory;
         let shared = Rc::new(Shared {
             context: Rc::new(RefCell::new(context)),
             globals: RefCell::default(),
             monitor: RefCell::new(Monitor::new(control, budget)),
             receiver: Default::default(),
+            raised: Default::default(),
+            native,
         });
         let (engine, builtins) = engine::build(&shared);
         Self { engine, compiler: Compiler::new(builtins), shared, caches: Caches::new() }
@@ -47,6 +49,10 @@ impl Runtime {
 
     pub fn globals(&self) -> RefMut<'_, Globals> {
         self.shared.globals.borrow_mut()
+    }
+
+    pub fn native_functions(&self) -> Vec<String> {
+        self.shared.native.as_ref().map(Native::names).unwrap_or_default()
     }
 
     pub fn compile(&mut self, files: &mut dyn Files, path: &Path, previous: &Program) -> Result<Program, Diagnostic> {
@@ -65,12 +71,13 @@ impl Runtime {
         self.shared.monitor.borrow_mut().entered = Some(HashSet::default());
         let result = self.run(|script, shared, program| {
             let mut returned_from = Vec::new();
-            for statement in &program.statements {
+            for (index, statement) in program.statements.iter().enumerate() {
                 if returned_from.contains(&statement.file) {
                     continue;
                 }
                 shared.context.borrow_mut().random.start_stream(statement.id);
-                match script.eval_expression_tree(&(&statement.code).into()) {
+                let compiled = shared.native.as_ref().and_then(|native| native.statement(index, script, shared));
+                match compiled.unwrap_or_else(|| script.eval_expression_tree(&(&statement.code).into())) {
                     Ok(value) => {
                         if let Some(slot) = statement.defines {
                             let value =
@@ -114,6 +121,7 @@ impl Runtime {
     fn run(&mut self, body: impl FnOnce(&mut EvalContext, &Shared, &Program) -> RhaiResult<()>) -> Result<(), Failure> {
         let program = self.context().program.clone();
         self.shared.monitor.borrow_mut().start(program.clone());
+        self.shared.native.iter().for_each(|native| native.start(&program, &self.engine));
         let mut global = self.engine.new_global_runtime_state();
         global.lib.push(program.functions.clone());
         let mut scope = Scope::new();

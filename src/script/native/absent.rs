@@ -1,0 +1,30 @@
+//! Stands in for this folder in a build without the `native` feature.
+
+use super::Program;
+use super::run::{RhaiResult, Shared};
+use rhai::{Engine, EvalContext};
+
+/// There is never one, so everything is interpreted.
+pub enum Native {}
+
+impl Native {
+    pub fn new(_is_eager: bool) -> Option<Self> {
+        None
+    }
+
+    pub fn start(&self, _: &std::rc::Rc<Program>, _: &Engine) {
+        match *self {}
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        match *self {}
+    }
+
+    pub fn statement(&self, _: usize, _: &mut EvalContext, _: &Shared) -> Option<RhaiResult> {
+        match *self {}
+    }
+
+    pub fn function(&self, _: &str, _: &mut EvalContext, _: &Shared) -> Option<RhaiResult> {
+        match *self {}
+    }
+}

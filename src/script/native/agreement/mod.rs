@@ -1,0 +1,122 @@
+//! Holds machine code against the interpreter, on random sketches.
+
+mod grammar;
+
+use super::{Layout, Native};
+use crate::canvas::frame::Probe;
+use crate::canvas::{Canvas, Limits, Readback};
+use crate::geometry::pixels::Pixels;
+use crate::script::{Budget, Cells, Context, Files, Outputs, PrintLog, Program, Random, Runtime};
+use grammar::Grammar;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::{Arc, mpsc};
+
+struct NoGpu;
+
+impl Readback for NoGpu {
+    fn read(&mut self, _: Probe) -> Result<Pixels, String> {
+        Err("there is no GPU".into())
+    }
+}
+
+impl Files for &str {
+    fn read(&mut self, _: &Path) -> std::io::Result<Arc<[u8]>> {
+        Ok(self.as_bytes().into())
+    }
+}
+
+struct Runner {
+    runtime: Runtime,
+    printed: mpsc::Receiver<String>,
+}
+
+impl Runner {
+    fn canvas() -> Canvas {
+        let limits = Limits { texture_side: 64, buffer_bytes: 1 << 24, smooth_by_default: false, float_formats: [false; 2] };
+        Canvas::new(limits, Box::new(NoGpu))
+    }
+
+    fn new(native: Option<Native>) -> Self {
+        let (sender, printed) = mpsc::channel();
+        let outputs = Outputs::new(Path::new(""), PrintLog::default(), Box::new(move |line| drop(sender.send(line.into()))));
+        let context = Context::new(Self::canvas(), outputs, 0);
+        Self { runtime: Runtime::new(context, Arc::default(), Budget::default(), native), printed }
+    }
+
+    /// What the set-up and two frames print, how each ends, and the state that they leave. `None` if it does not parse.
+    fn story(&mut self, mut sketch: &str) -> Option<Vec<String>> {
+        let runtime = &mut self.runtime;
+        let program = runtime.compile(&mut sketch, Path::new("sketch.rhai"), &Program::default()).ok()?;
+        runtime.install(&Rc::new(program), Cells::default());
+        (runtime.context().canvas, runtime.context().random) = (Self::canvas(), Random::new(0));
+        let mut story = Vec::new();
+        for frame in 0..3 {
+            // The sketch's `resized` prints every variable.
+            let outcome = if frame == 0 { runtime.set_up().map(drop) } else { runtime.frame(true, &[]) };
+            story.extend(self.printed.try_iter());
+            let failure = outcome.err().map(|failure| failure.diagnostic.to_string());
+            let canvas = &runtime.context().canvas;
+            story.push(format!("{}\n{:?} {:?}", failure.unwrap_or_default(), canvas.transform, canvas.settings.style.fill));
+        }
+        Some(story)
+    }
+}
+
+/// `SEEDS=0..1000000` asks for others than the usual ones.
+fn seeds() -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("SEEDS") else { return 0..400 };
+    let (start, end) = range.split_once("..").expect("SEEDS is a range");
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Where the two stories part, if they do.
+fn difference(runners: &mut [Runner; 2], sketch: &str) -> Option<String> {
+    let [interpreted, native] = runners.each_mut().map(|runner| runner.story(sketch));
+    let (interpreted, native) = (interpreted?.join("\n"), native?.join("\n"));
+    let alike = interpreted.chars().zip(native.chars()).take_while(|(one, other)| one == other).count();
+    let [one, other] = [&interpreted, &native].map(|story| String::from_iter(story.chars().skip(alike.saturating_sub(100)).take(300)));
+    (interpreted != native).then(|| format!("interpreted: {one:?}\n     native: {other:?}"))
+}
+
+/// Without each run of lines that the difference does not need.
+fn shrunk(runners: &mut [Runner; 2], sketch: &str) -> String {
+    let mut lines: Vec<_> = sketch.lines().collect();
+    for run in [8, 4, 3, 2, 1, 3, 2, 1] {
+        for start in (0..lines.len()).rev() {
+            let fewer = [&lines[..start], lines.get(start + run..).unwrap_or_default()].concat();
+            if difference(runners, &fewer.join("\n")).is_some() {
+                lines = fewer;
+            }
+        }
+    }
+    lines.join("\n")
+}
+
+#[test]
+fn random_sketches_do_the_same_both_ways() {
+    const MOST_SHOWN: usize = 6;
+    stacker::grow(64 << 20, || {
+        let (grammar, mut runners) = (Grammar::new(), [None, Native::new(true)].map(Runner::new));
+        let (mut compiled, mut differing) = (0, Vec::new());
+        for seed in seeds() {
+            let sketch = grammar.sketch(seed);
+            if std::env::var("SHOW").is_ok() { std::fs::write("/tmp/seed.rhai", format!("// {seed}\n{sketch}")).unwrap(); }
+            differing.extend(difference(&mut runners, &sketch).map(|_| (sketch.len(), seed)));
+            compiled += usize::from(runners[1].runtime.native_functions().iter().any(|name| name == "draw"));
+        }
+        println!("{compiled} sketches ran with a native `draw`, and {} differ", differing.len());
+        differing.sort();
+        for (_, seed) in differing.iter().take(MOST_SHOWN) {
+            let sketch = shrunk(&mut runners, &grammar.sketch(*seed));
+            println!("// seed {seed}\n{sketch}\n{}\n", difference(&mut runners, &sketch).unwrap_or_default());
+        }
+        assert!(differing.is_empty());
+        assert!(compiled * 10 >= seeds().count() * 9, "too few were tried");
+    });
+}
+
+#[test]
+fn values_lie_in_memory_as_machine_code_expects() {
+    assert!(Layout::probe().is_some());
+}

@@ -1,0 +1,261 @@
+//! Operators on numbers and bools. Anything else, overflow included, goes to the block `other`.
+
+use super::values::Val;
+use super::{Emitter, WORD};
+use crate::script::native::layout::kind;
+use crate::script::native::plan::{Operator, Quick, Type};
+use crate::script::native::support;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, Value, ValueDef, types};
+
+/// Is given each result that the code can come to, and must end the block.
+pub type Sink<'s, 'a> = &'s mut dyn FnMut(&mut Emitter<'a>, Val);
+
+impl<'a> Emitter<'a> {
+    pub fn integer(&mut self, value: &Val, other: Block) -> Value {
+        if let Val::Int(number) = value {
+            return *number;
+        }
+        let view = self.view(value);
+        let is_int = self.is_kind(view.head, kind::INT);
+        self.require(is_int, other);
+        view.bits
+    }
+
+    /// Calls `each` with the value as each of `types` that it can be.
+    pub fn cases(&mut self, value: &Val, types: &[Type], other: Block, each: Sink<'_, 'a>) {
+        let Val::Any(view) = value else {
+            return if types.contains(&value.ty()) { each(self, value.clone()) } else { self.goto(other) };
+        };
+        for (at, ty) in types.iter().enumerate() {
+            let next = if at + 1 == types.len() { other } else { self.b.create_block() };
+            let kind = match ty {
+                Type::Float => kind::FLOAT,
+                Type::Int => kind::INT,
+                _ => kind::BOOL,
+            };
+            let is_it = self.is_kind(view.head, kind);
+            self.require(is_it, next);
+            let narrowed = self.narrow(view.clone(), *ty);
+            each(self, narrowed);
+            if next != other {
+                self.resume(next);
+            }
+        }
+    }
+
+    fn constant(&self, value: Value) -> Option<InstructionData> {
+        let ValueDef::Result(instruction, _) = self.b.func.dfg.value_def(value) else { return None };
+        Some(self.b.func.dfg.insts[instruction])
+    }
+
+    fn constant_int(&self, value: Value) -> Option<i64> {
+        if let InstructionData::UnaryImm { imm, .. } = self.constant(value)? { Some(imm.bits()) } else { None }
+    }
+
+    fn constant_float(&self, value: &Val) -> Option<f64> {
+        match *value {
+            Val::Int(number) => self.constant_int(number).map(|number| number as f64),
+            Val::Float(number) if let InstructionData::UnaryIeee64 { imm, .. } = self.constant(number)? => {
+                Some(f64::from_bits(imm.bits()))
+            }
+            _ => None,
+        }
+    }
+
+    fn float(&mut self, number: &Val) -> Value {
+        match (number, self.constant_float(number)) {
+            (Val::Float(number), _) => *number,
+            (_, Some(constant)) => self.b.ins().f64const(constant),
+            _ => {
+                let integer = self.parts(number, Type::Int)[0];
+                self.b.ins().fcvt_from_sint(types::F64, integer)
+            }
+        }
+    }
+
+    pub fn unary(&mut self, operator: Operator, value: &Val, other: Block, sink: Sink<'_, 'a>) {
+        let types: &[_] = match operator {
+            Operator::Not => &[Type::Bool],
+            Operator::Subtract => &[Type::Float, Type::Int],
+            _ => return self.goto(other),
+        };
+        self.cases(value, types, other, &mut |this, value| {
+            let result = match value {
+                Val::Bool(truth) => Val::Bool(this.b.ins().bxor_imm_u(truth, 1)),
+                Val::Float(number) => Val::Float(this.b.ins().fneg(number)),
+                value => {
+                    let (zero, number) = (this.int(0), this.integer(&value, other));
+                    this.on_integers(Operator::Subtract, zero, number, other)
+                }
+            };
+            sink(this, result);
+        });
+    }
+
+    pub fn binary(&mut self, operator: Operator, [left, right]: [&Val; 2], other: Block, sink: Sink<'_, 'a>) {
+        use Operator::{And, Equal, Or, Through, Unequal, Until, Xor};
+        if [left, right].iter().any(|side| side.ty() == Type::Bool)
+            && matches!(operator, Equal | Unequal | And | Or | Xor)
+        {
+            return self.cases(left, &[Type::Bool], other, &mut |this, x| {
+                this.cases(right, &[Type::Bool], other, &mut |this, y| {
+                    let [x, y] = [&x, &y].map(|side| this.parts(side, Type::Bool)[0]);
+                    let result = this.on_integers(operator, x, y, other);
+                    let truth = this.parts(&result, result.ty())[0];
+                    sink(this, Val::Bool(truth));
+                });
+            });
+        } else if matches!(operator, Until | Through) {
+            return self.goto(other);
+        }
+        let types: &[_] = if operator.is_bitwise() { &[Type::Int] } else { &[Type::Float, Type::Int] };
+        let known = [left, right].map(|side| self.constant_float(side));
+        // The three ways to two floats share the code that follows.
+        let floats = self.b.create_block();
+        let [x, y] = [(); 2].map(|()| self.b.append_block_param(floats, types::F64));
+        let mut has_floats = false;
+        self.cases(left, types, other, &mut |this, x| {
+            this.cases(right, types, other, &mut |this, y| match (&x, &y) {
+                (Val::Int(x), Val::Int(y)) => {
+                    let result = this.on_integers(operator, *x, *y, other);
+                    sink(this, result);
+                }
+                _ => {
+                    let both = [this.float(&x).into(), this.float(&y).into()];
+                    this.b.ins().jump(floats, &both);
+                    has_floats = true;
+                }
+            });
+        });
+        if has_floats {
+            self.resume(floats);
+            if operator.compares() {
+                return self.compare_floats(operator, [x, y], known, sink);
+            }
+            let result = match operator {
+                Operator::Add => self.b.ins().fadd(x, y),
+                Operator::Subtract => self.b.ins().fsub(x, y),
+                Operator::Multiply => self.b.ins().fmul(x, y),
+                Operator::Divide => self.b.ins().fdiv(x, y),
+                Operator::Remainder => self.call(support::remainder as _, &[x, y], Some(types::F64)),
+                _ => self.call(support::power as _, &[x, y], Some(types::F64)),
+            };
+            sink(self, Val::Float(result));
+        }
+    }
+
+    fn on_integers(&mut self, operator: Operator, x: Value, y: Value, other: Block) -> Val {
+        let mut compare = |condition| Val::Bool(self.b.ins().icmp(condition, x, y));
+        let (result, overflowed) = match operator {
+            Operator::Equal => return compare(IntCC::Equal),
+            Operator::Unequal => return compare(IntCC::NotEqual),
+            Operator::Less => return compare(IntCC::SignedLessThan),
+            Operator::AtMost => return compare(IntCC::SignedLessThanOrEqual),
+            Operator::Greater => return compare(IntCC::SignedGreaterThan),
+            Operator::AtLeast => return compare(IntCC::SignedGreaterThanOrEqual),
+            Operator::And => return Val::Int(self.b.ins().band(x, y)),
+            Operator::Or => return Val::Int(self.b.ins().bor(x, y)),
+            Operator::Xor => return Val::Int(self.b.ins().bxor(x, y)),
+            Operator::Divide | Operator::Remainder => return Val::Int(self.divide(operator, x, y, other)),
+            Operator::ShiftLeft | Operator::ShiftRight => {
+                let result =
+                    if operator == Operator::ShiftLeft { self.b.ins().ishl(x, y) } else { self.b.ins().sshr(x, y) };
+                (result, self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, y, 63))
+            }
+            Operator::Add => self.b.ins().sadd_overflow(x, y),
+            Operator::Subtract => self.b.ins().ssub_overflow(x, y),
+            Operator::Multiply => self.b.ins().smul_overflow(x, y),
+            _ => {
+                let result = self.call(support::integer_power as _, &[x, y], Some(WORD));
+                (result, self.b.ins().icmp_imm_s(IntCC::Equal, result, i64::MIN))
+            }
+        };
+        let next = self.b.create_block();
+        self.b.ins().brif(overflowed, other, &[], next, &[]);
+        self.resume(next);
+        Val::Int(result)
+    }
+
+    fn divide(&mut self, operator: Operator, x: Value, y: Value, other: Block) -> Value {
+        // Only 0 and -1 can fail.
+        if self.constant_int(y).is_none_or(|divisor| divisor < 1) {
+            let shifted = self.b.ins().iadd_imm_s(y, 1);
+            let is_safe = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, shifted, 1);
+            self.require(is_safe, other);
+        }
+        if operator == Operator::Divide { self.b.ins().sdiv(x, y) } else { self.b.ins().srem(x, y) }
+    }
+
+    /// Rhai forgives a rounding error, by way of a division. Only two floats that are that near need it.
+    fn compare_floats(&mut self, operator: Operator, [x, y]: [Value; 2], known: [Option<f64>; 2], sink: Sink<'_, 'a>) {
+        const NEAR: f64 = 8.0 * f64::EPSILON;
+        let reach = match known[1].or(known[0]) {
+            Some(constant) => self.b.ins().f64const((constant.abs() + 1.0) * NEAR),
+            None => {
+                let (size, [one, near]) =
+                    (self.b.ins().fabs(y), [1.0, NEAR].map(|number| self.b.ins().f64const(number)));
+                let size = self.b.ins().fadd(size, one);
+                self.b.ins().fmul(size, near)
+            }
+        };
+        let difference = self.b.ins().fsub(x, y);
+        let (distance, close) = (self.b.ins().fabs(difference), self.cold_block());
+        let is_far = self.b.ins().fcmp(FloatCC::GreaterThan, distance, reach);
+        self.require(is_far, close);
+        let plainly = match operator {
+            Operator::Equal | Operator::Unequal => {
+                self.b.ins().iconst(types::I8, i64::from(operator == Operator::Unequal))
+            }
+            Operator::Less | Operator::AtMost => self.b.ins().fcmp(FloatCC::LessThan, x, y),
+            _ => self.b.ins().fcmp(FloatCC::GreaterThan, x, y),
+        };
+        sink(self, Val::Bool(plainly));
+
+        self.resume(close);
+        let order = if matches!(operator, Operator::Less | Operator::AtMost) { [y, x] } else { [x, y] };
+        let mut relative = self.call(support::relative_difference as _, &order, Some(types::F64));
+        let (condition, bound) = match operator {
+            Operator::Equal => (FloatCC::LessThanOrEqual, f64::EPSILON),
+            Operator::Unequal => (FloatCC::UnorderedOrGreaterThan, f64::EPSILON),
+            Operator::Less | Operator::Greater => (FloatCC::GreaterThan, f64::EPSILON),
+            _ => (FloatCC::GreaterThan, -f64::EPSILON),
+        };
+        if matches!(operator, Operator::Equal | Operator::Unequal) {
+            relative = self.b.ins().fabs(relative);
+        }
+        let bound = self.b.ins().f64const(bound);
+        let exactly = self.b.ins().fcmp(condition, relative, bound);
+        sink(self, Val::Bool(exactly));
+    }
+
+    /// The functions of one number that are an instruction or two.
+    pub fn quick(&mut self, quick: Quick, value: &Val, other: Block, sink: Sink<'_, 'a>) {
+        self.cases(value, &[Type::Float, Type::Int], other, &mut |this, value| {
+            let result = match (quick, value) {
+                (Quick::ToInt | Quick::Floor, Val::Int(number)) => Val::Int(number),
+                (Quick::Abs, Val::Int(number)) => {
+                    let fits = this.b.ins().icmp_imm_s(IntCC::NotEqual, number, i64::MIN);
+                    this.require(fits, other);
+                    Val::Int(this.b.ins().iabs(number))
+                }
+                (Quick::ToInt, Val::Float(number)) => {
+                    let (size, most) = (this.b.ins().fabs(number), this.b.ins().f64const(9e18));
+                    let fits = this.b.ins().fcmp(FloatCC::LessThan, size, most);
+                    this.require(fits, other);
+                    Val::Int(this.b.ins().fcvt_to_sint(WORD, number))
+                }
+                (_, value) => {
+                    let number = this.float(&value);
+                    Val::Float(match quick {
+                        Quick::Abs => this.b.ins().fabs(number),
+                        Quick::Sqrt => this.b.ins().sqrt(number),
+                        Quick::Floor => this.b.ins().floor(number),
+                        _ => number,
+                    })
+                }
+            };
+            sink(this, result);
+        });
+    }
+}

@@ -1,0 +1,220 @@
+//! Turns a plan into machine code.
+
+mod arithmetic;
+mod control;
+mod loops;
+mod operations;
+mod values;
+mod variables;
+
+use super::layout::Layout;
+use super::plan::Plan;
+use super::support::Code;
+use super::{UnitId, Units};
+use control::Exit;
+use cranelift_codegen::ir::{
+    AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Type,
+    Value, types,
+};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::Module;
+use foldhash::HashMap;
+use variables::Storage;
+
+const WORD: Type = types::I64;
+/// Every address that the code uses is known to be valid and aligned.
+const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+
+pub struct Backend {
+    /// `None` only while it is dropped.
+    module: Option<JITModule>,
+    context: cranelift_codegen::Context,
+    builder: FunctionBuilderContext,
+    layout: Layout,
+}
+
+impl Backend {
+    /// `None` on a processor that Cranelift lacks.
+    pub fn new(layout: Layout) -> Option<Self> {
+        let mut flags = settings::builder();
+        let verify = if cfg!(test) { "true" } else { "false" };
+        for (name, value) in [
+            ("opt_level", "none"),
+            ("enable_verifier", verify),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+        ] {
+            flags.set(name, value).ok()?;
+        }
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        let module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
+        Some(Self {
+            context: module.make_context(),
+            module: Some(module),
+            builder: FunctionBuilderContext::new(),
+            layout,
+        })
+    }
+
+    /// `None` if it must be interpreted.
+    pub fn compile(&mut self, units: &Units, id: UnitId) -> Option<Code> {
+        let (plan, module) = (units.plan(id)?, self.module.as_mut()?);
+        module.clear_context(&mut self.context);
+        let signature = &mut self.context.func.signature;
+        (signature.params, signature.returns) = (vec![AbiParam::new(WORD); 5], vec![AbiParam::new(types::I8)]);
+        let mut emitter =
+            Emitter::new(FunctionBuilder::new(&mut self.context.func, &mut self.builder), units, plan, self.layout);
+        emitter.function(id);
+        let (slots, mut builder) = (emitter.slots, emitter.b);
+        builder.seal_all_blocks();
+        builder.finalize(module.target_config());
+
+        let function = module.declare_anonymous_function(&self.context.func.signature).ok()?;
+        let defined = module.define_function(function, &mut self.context);
+        assert!(defined.is_ok() || !cfg!(test), "{defined:?}");
+        defined.ok().and_then(|()| module.finalize_definitions().ok())?;
+        // SAFETY: it was given the signature of an entry, in the host's own calling convention.
+        let entry =
+            unsafe { std::mem::transmute::<*const u8, super::support::Entry>(module.get_finalized_function(function)) };
+        Some(Code { entry, slots, uses_this: plan.uses_this, mark: units[id].mark() })
+    }
+}
+
+impl Drop for Backend {
+    fn drop(&mut self) {
+        if let Some(module) = self.module.take() {
+            // SAFETY: whatever runs the code holds the program's `Compiled`, which holds this.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+struct Emitter<'a> {
+    b: FunctionBuilder<'a>,
+    units: &'a Units,
+    plan: &'a Plan,
+    layout: Layout,
+    /// The function's own arguments.
+    machine: Value,
+    frame: Value,
+    parameters: Value,
+    this: Value,
+    result: Value,
+    types: Vec<super::plan::Type>,
+    storage: Vec<Storage>,
+    /// How many slots of the frame have been given out.
+    slots: usize,
+    /// Where the operands of a call to `support` are laid out.
+    scratch: StackSlot,
+    signatures: HashMap<Signature, SigRef>,
+    /// Where an error goes from here.
+    on_error: Block,
+    /// The loops and `with` blocks that this is inside, outermost first.
+    exits: Vec<Exit<'a>>,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(mut b: FunctionBuilder<'a>, units: &'a Units, plan: &'a Plan, layout: Layout) -> Self {
+        let (entry, on_error) = (b.create_block(), b.create_block());
+        b.append_block_params_for_function_params(entry);
+        b.switch_to_block(entry);
+        b.seal_block(entry);
+        let &[machine, frame, parameters, this, result] = b.block_params(entry) else {
+            unreachable!("the signature has five")
+        };
+        let scratch = b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 64, 3));
+        let (types, storage, signatures, exits) = Default::default();
+        Self {
+            b,
+            units,
+            plan,
+            layout,
+            machine,
+            frame,
+            parameters,
+            this,
+            result,
+            types,
+            storage,
+            slots: 0,
+            scratch,
+            signatures,
+            on_error,
+            exits,
+        }
+    }
+
+    fn function(&mut self, id: UnitId) {
+        self.declare_locals(&self.units[id]);
+        if let Some(value) = self.node(&self.plan.body) {
+            self.finish(value);
+        }
+        self.resume(self.on_error);
+        self.b.set_cold_block(self.on_error);
+        let failed = self.b.ins().iconst(types::I8, 0);
+        self.b.ins().return_(&[failed]);
+    }
+
+    fn int(&mut self, number: i64) -> Value {
+        self.b.ins().iconst(WORD, number)
+    }
+
+    /// The plan outlives the code, and its parts are boxed, so they stay where they are.
+    fn address<T>(&mut self, of: &T) -> Value {
+        self.int(std::ptr::from_ref(of).expose_provenance() as i64)
+    }
+
+    fn load(&mut self, from: Value, offset: impl TryInto<i32>) -> Value {
+        self.b.ins().load(WORD, TRUSTED, from, offset.try_into().unwrap_or(i32::MAX))
+    }
+
+    /// Calls a function of `support`.
+    fn call(&mut self, function: *const (), arguments: &[Value], result: Option<Type>) -> Value {
+        let mut signature = Signature::new(self.b.func.signature.call_conv);
+        signature.params.extend(arguments.iter().map(|argument| AbiParam::new(self.b.func.dfg.value_type(*argument))));
+        signature.returns.extend(result.map(AbiParam::new));
+        let signature = *self
+            .signatures
+            .entry(signature)
+            .or_insert_with_key(|signature| self.b.import_signature(signature.clone()));
+        let callee = self.int(function.expose_provenance() as i64);
+        let call = self.b.ins().call_indirect(signature, callee, arguments);
+        self.b.inst_results(call).first().copied().unwrap_or(callee)
+    }
+
+    fn cold_block(&mut self) -> Block {
+        let block = self.b.create_block();
+        self.b.set_cold_block(block);
+        block
+    }
+
+    /// Goes on in a block that nothing else will jump to.
+    fn resume(&mut self, block: Block) {
+        self.b.seal_block(block);
+        self.b.switch_to_block(block);
+    }
+
+    fn goto(&mut self, block: Block) {
+        self.b.ins().jump(block, &[]);
+    }
+
+    /// Goes on here if the condition holds, and otherwise at `otherwise`.
+    fn require(&mut self, condition: Value, otherwise: Block) {
+        let is_cold = self.b.current_block().is_some_and(|block| self.b.func.layout.is_cold(block));
+        let next = if is_cold { self.cold_block() } else { self.b.create_block() };
+        self.b.ins().brif(condition, next, &[], otherwise, &[]);
+        self.resume(next);
+    }
+
+    /// Runs `rarely` out of line, unless the condition holds.
+    fn unless(&mut self, condition: Value, rarely: impl FnOnce(&mut Self)) {
+        let (aside, next) = (self.cold_block(), self.b.create_block());
+        self.b.ins().brif(condition, next, &[], aside, &[]);
+        self.resume(aside);
+        rarely(self);
+        self.goto(next);
+        self.resume(next);
+    }
+}

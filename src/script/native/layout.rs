@@ -1,0 +1,142 @@
+//! Where the parts of Rhai's values lie in memory, so that machine code can read them.
+//!
+//! Nothing promises this layout. So it is checked against real values before any code is made, and
+//! if it does not hold, everything is interpreted.
+
+use rhai::{Array, Dynamic, Identifier, Map};
+use std::ptr::from_ref;
+
+/// A value is two words. The first starts with one of these, and the second is its number or its box.
+pub mod kind {
+    pub const UNIT: u8 = 0;
+    pub const BOOL: u8 = 1;
+    pub const TEXT: u8 = 2;
+    pub const CHAR: u8 = 3;
+    pub const INT: u8 = 4;
+    pub const FLOAT: u8 = 5;
+    pub const LIST: u8 = 6;
+    pub const MAP: u8 = 8;
+    pub const VARIANT: u8 = 11;
+    pub const SHARED: u8 = 12;
+    /// A bit for each kind that owns nothing.
+    pub const PLAIN: u32 = 1 << UNIT | 1 << BOOL | 1 << CHAR | 1 << INT | 1 << FLOAT;
+}
+
+pub const VALUE_BYTES: usize = 16;
+pub const KEY_BYTES: usize = 24;
+
+#[inline(always)]
+pub fn kind_of(value: &Dynamic) -> u8 {
+    byte(value, 0)
+}
+
+#[inline(always)]
+pub fn is_plain(value: &Dynamic) -> bool {
+    kind::PLAIN >> kind_of(value) & 1 == 1
+}
+
+/// The byte after the kind says whether it is constant. A bool has its truth there, and that flag next.
+#[inline(always)]
+fn byte(value: &Dynamic, at: usize) -> u8 {
+    // SAFETY: it is within the value, and `probe` has shown that each byte asked for is a field.
+    unsafe { from_ref(value).cast::<u8>().add(at).read() }
+}
+
+fn words<T, const N: usize>(value: &T) -> [usize; N] {
+    assert_eq!(size_of::<T>(), size_of::<[usize; N]>());
+    // SAFETY: the sizes match, and this is used only on types that are all pointers, lengths or bytes.
+    unsafe { from_ref(value).cast::<[usize; N]>().read_unaligned() }
+}
+
+/// The second word of a value that is not plain: the address of what it owns.
+#[inline(always)]
+pub fn address_of(value: &Dynamic) -> usize {
+    // SAFETY: it is within the value, and is a field of every kind that owns something.
+    if is_plain(value) { 0 } else { unsafe { from_ref(value).cast::<usize>().add(1).read() } }
+}
+
+/// Values with the same signature have the same type. It costs no virtual call.
+#[inline(always)]
+pub fn signature(value: &Dynamic) -> usize {
+    match kind_of(value) {
+        // SAFETY: a variant's box holds a `Box<dyn Variant>`, whose second word is its vtable.
+        kind::VARIANT => unsafe { std::ptr::with_exposed_provenance::<usize>(address_of(value)).add(1).read() },
+        kind => kind.into(),
+    }
+}
+
+/// The words that tell a short key from every other. `None` for a key that is not held inline.
+pub fn key_words(key: &str) -> Option<Vec<usize>> {
+    (key.len() < KEY_BYTES).then(|| words::<_, 3>(&Identifier::from(key))[..key.len() / 8 + 1].to_vec())
+}
+
+/// Offsets in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub list_items: i32,
+    pub list_len: i32,
+    pub map_node: i32,
+    pub map_height: i32,
+    pub map_len: i32,
+    /// In the node of a map that has only one.
+    pub node_keys: i32,
+    pub node_values: i32,
+}
+
+impl Layout {
+    pub fn probe() -> Option<Self> {
+        let sizes = [size_of::<usize>(), size_of::<Dynamic>(), size_of::<Identifier>(), size_of::<Map>()];
+        if sizes != [8, VALUE_BYTES, KEY_BYTES, 24] || cfg!(target_endian = "big") {
+            return None;
+        }
+        let map_of = |len: usize| (0..len).map(|key| (format!("k{key:02}").into(), Dynamic::UNIT)).collect::<Map>();
+        let mut list = Array::with_capacity(9);
+        list.push(Dynamic::UNIT);
+        let samples = [
+            (kind::UNIT, Dynamic::UNIT),
+            (kind::TEXT, "".into()),
+            (kind::CHAR, 'a'.into()),
+            (kind::INT, 7.into()),
+            (kind::FLOAT, 7.0.into()),
+            (kind::LIST, list.into()),
+            (kind::MAP, map_of(5).into()),
+            (kind::VARIANT, Dynamic::from(7_u16)),
+        ];
+        let start = |value: &Dynamic| [0, 1].map(|at| byte(value, at));
+        let [.., (_, int), (_, float), (_, list), (_, map), (_, variant)] = &samples;
+        let second_word = |value: &Dynamic| from_ref(value).addr() + 8;
+        let (list_box, map_box) = (list.read_lock::<Array>()?, map.read_lock::<Map>()?);
+        let holds = samples
+            .iter()
+            .all(|(kind, value)| start(value) == [*kind, 0] && start(&value.clone().into_read_only()) == [*kind, 1])
+            && [0, 1, 2].map(|at| byte(&Dynamic::TRUE, at)) == [kind::BOOL, 1, 0]
+            && [0, 1, 2].map(|at| byte(&Dynamic::FALSE.into_read_only(), at)) == [kind::BOOL, 0, 1]
+            && kind_of(&int.clone().into_shared()) == kind::SHARED
+            && from_ref(&*int.read_lock::<i64>()?).addr() == second_word(int)
+            && from_ref(&*float.read_lock::<f64>()?).addr() == second_word(float)
+            && from_ref(&*list_box).addr() == address_of(list)
+            && from_ref(&*map_box).addr() == address_of(map)
+            && signature(variant) != from_ref(&*variant.read_lock::<u16>()?).addr()
+            && words::<_, 3>(&Identifier::from("ab")) == [0x62_61_05, 0, 0];
+
+        let offset =
+            |words: [usize; 3], wanted: usize| words.iter().position(|word| *word == wanted).map(|at| at as i32 * 8);
+        let (list_words, map_words) = (words(&*list_box), words(&*map_box));
+        let (map_height, map_len) = (offset(map_words, 0)?, offset(map_words, 5)?);
+        let map_node = 24 - map_height - map_len;
+        let node = map_words[map_node as usize / 8];
+        let (key, value) = map_box.iter().nth(4).map(|(key, value)| (from_ref(key).addr(), from_ref(value).addr()))?;
+        let within_node =
+            |address: usize| address.checked_sub(node).filter(|offset| *offset < 1024).map(|offset| offset as i32);
+        let layout = Self {
+            list_items: offset(list_words, list_box.as_ptr().addr())?,
+            list_len: offset(list_words, 1)?,
+            map_node,
+            map_height,
+            map_len,
+            node_keys: within_node(key - 4 * KEY_BYTES)?,
+            node_values: within_node(value - 4 * VALUE_BYTES)?,
+        };
+        (holds && offset(words(&map_of(30)), 1) == Some(map_height)).then_some(layout)
+    }
+}

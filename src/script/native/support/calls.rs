@@ -1,0 +1,384 @@
+//! Operators, calls and literals, in the cases that machine code does not take itself.
+//!
+//! A function here that gives `None` has changed nothing, and leaves the operation to Rhai.
+
+use super::machine::{can_take, with_position};
+use super::paths::Walk;
+use super::values::{Arg, is_light};
+use super::{Code, Machine, This};
+use crate::geometry::array::Numbers;
+use crate::script::bind::{Declaration, Outcome, is_small_type, number};
+use crate::script::native::UnitId;
+use crate::script::native::layout::{is_plain, kind, kind_of};
+use crate::script::native::plan::{Action, Call, Operator, Place, Quick, Root, Site, Sweep, Zone};
+use rhai::{Array, Dynamic, EvalAltResult, FnPtr, Map, Position};
+use smallvec::SmallVec;
+use std::any::TypeId;
+use std::ptr::null;
+
+/// What a call of a declaration counts for, in turns of a loop.
+const CALL_FUEL: i64 = 32;
+
+/// The place of an operation's result. It is null after an error.
+type Done = *const Dynamic;
+
+/// Does whatever a site stands for. `outer` is its subject's variable, if that is in memory.
+pub extern "C" fn operate(
+    machine: &mut Machine,
+    site: &Site,
+    args: *mut Arg,
+    outer: *mut Dynamic,
+    out: &mut Dynamic,
+) -> Done {
+    // SAFETY: by the contract, there is an argument for the subject and for each operand.
+    let args = unsafe { std::slice::from_raw_parts_mut(args, site.operands + usize::from(site.has_subject)) };
+    machine.guarded(null(), |machine| {
+        let done = match &site.action {
+            Action::Call(call) => machine.call_site(site, call, args, outer, out),
+            Action::Get => machine.get(site, args, out),
+            Action::Set(operator) => machine.set(site, *operator, args, out),
+            Action::Operate(operator) => machine.operator(site, *operator, args, out),
+            Action::List => Some(machine.list(args, out)),
+            Action::Map(template, places) => Some(machine.map(template, places, args, out)),
+            Action::Closure(_) | Action::Other => None,
+        };
+        done.unwrap_or_else(|| machine.fall_back(site, args, outer, out))
+    })
+}
+
+/// A call whose arguments are all numbers, and whose declaration is known. `values` are side by side.
+pub extern "C" fn call_with_numbers(
+    machine: &mut Machine,
+    site: &Site,
+    declaration: &'static Declaration,
+    values: *mut Dynamic,
+    out: &mut Dynamic,
+) -> Done {
+    // SAFETY: by the contract, there is a value for the subject and for each operand.
+    let values = unsafe { std::slice::from_raw_parts_mut(values, site.operands + usize::from(site.has_subject)) };
+    let mut values: SmallVec<[_; 8]> = values.iter_mut().collect();
+    machine.guarded(null(), |machine| machine.finish_call(declaration, &mut values, site.position, out))
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub fn declared(
+        &mut self,
+        declaration: &'static Declaration,
+        values: &mut [&mut Dynamic],
+        out: &mut Dynamic,
+    ) -> Outcome<()> {
+        self.fuel -= CALL_FUEL;
+        // An array that it gave last time goes first, so that its memory can be used again.
+        if declaration.result == TypeId::of::<Numbers>() && !is_plain(out) {
+            drop(out.take());
+        }
+        let context = &mut *self.shared.context.borrow_mut();
+        declaration.run(context, values, out)?;
+        if !is_plain(out) && !is_small_type(declaration.result) && !is_light(out) {
+            self.allocated();
+            context.check_memory()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn finish_call(
+        &mut self,
+        declaration: &'static Declaration,
+        values: &mut [&mut Dynamic],
+        position: Position,
+        out: &mut Dynamic,
+    ) -> Done {
+        self.shared.context.borrow_mut().call_site = position;
+        match self.declared(declaration, values, out) {
+            Ok(()) => out,
+            Err(fault) => self.fail(fault, position),
+        }
+    }
+
+    /// For a first argument that is a copy, which the declaration may use up.
+    #[inline]
+    fn call_on_copies(&mut self, site: &Site, args: &mut [Arg], out: &mut Dynamic) -> Option<Done> {
+        let mut values: SmallVec<[_; 8]> = args.iter_mut().map(|arg| &mut *arg.view).collect();
+        let declaration = site.overloads.resolve(&values)?;
+        if !declaration.changes_first() {
+            return Some(self.finish_call(declaration, &mut values, site.position, out));
+        }
+        drop(values);
+        let (first, rest) = args.split_first_mut()?;
+        let mut first = if site.root.is_some() { first.view.flatten_clone() } else { first.take() };
+        let mut values: SmallVec<[_; 8]> =
+            [&mut first].into_iter().chain(rest.iter_mut().map(|arg| &mut *arg.view)).collect();
+        Some(self.finish_call(declaration, &mut values, site.position, out))
+    }
+
+    fn operator(&mut self, site: &Site, operator: Operator, args: &mut [Arg], out: &mut Dynamic) -> Option<Done> {
+        let is_range = matches!(operator, Operator::Until | Operator::Through);
+        let same = match args {
+            _ if args.iter().any(|arg| arg.view.is_variant() || (is_range && arg.view.is_float())) => {
+                return self.call_on_copies(site, args, out);
+            }
+            [a, b] if kind_of(&a.view) != kind_of(&b.view) => return None,
+            [a, b] if let Ok(a) = a.view.as_bool() => Ok(a) == b.view.as_bool(),
+            [a, b] if let Ok(a) = a.view.as_char() => Ok(a) == b.view.as_char(),
+            [a, b] => *a.view.as_immutable_string_ref().ok()? == *b.view.as_immutable_string_ref().ok()?,
+            _ => return None,
+        };
+        *out = (same
+            == matches!(operator, Operator::Equal | Operator::Unequal).then_some(operator == Operator::Equal)?)
+        .into();
+        Some(out)
+    }
+
+    fn list(&mut self, items: &mut [Arg], out: &mut Dynamic) -> Done {
+        if let Some(mut list) = out.write_lock::<Array>().filter(|list| list.len() == items.len()) {
+            list.iter_mut().zip(items.iter_mut()).for_each(|(place, item)| self.store(place, item));
+        } else {
+            *out = items.iter_mut().map(Arg::take).collect::<Array>().into();
+            self.allocated();
+        }
+        out
+    }
+
+    fn map(&mut self, template: &Map, places: &[usize], items: &mut [Arg], out: &mut Dynamic) -> Done {
+        let mut map = template.clone();
+        let mut values: SmallVec<[_; 8]> = map.values_mut().collect();
+        places.iter().zip(items).for_each(|(place, item)| *values[*place] = item.take());
+        drop(values);
+        *out = map.into();
+        self.allocated();
+        out
+    }
+
+    #[inline]
+    fn call_site(
+        &mut self,
+        site: &Site,
+        call: &Call,
+        args: &mut [Arg],
+        outer: *mut Dynamic,
+        out: &mut Dynamic,
+    ) -> Option<Done> {
+        if call.is_method {
+            return self.method(site, call, args, outer, out);
+        }
+        if call.builtin && !call.changes_subject {
+            let quickly = call
+                .quick
+                .zip(args.split_first_mut())
+                .and_then(|(quick, (first, rest))| self.quickly(quick, &mut first.view, rest, false, out));
+            return quickly.or_else(|| self.call_on_copies(site, args, out));
+        }
+        let id = call.script.filter(|_| !call.builtin)?;
+        let code = self.compiled.code(id, false, usize::MAX).filter(|code| !code.uses_this && can_take(0, args))?;
+        // A variable is only lent to the function.
+        if site.root.is_some() {
+            args[0].home = std::ptr::null_mut();
+        }
+        Some(if self.call((id, code), args, &This::NONE, out, 1, site.position) { out } else { null() })
+    }
+
+    fn method(
+        &mut self,
+        site: &Site,
+        call: &Call,
+        args: &mut [Arg],
+        outer: *mut Dynamic,
+        out: &mut Dynamic,
+    ) -> Option<Done> {
+        let (subject, operands) = args.split_first_mut()?;
+        let mut walk = Walk::along(site, subject, operands);
+        let mut part = Dynamic::UNIT;
+        if !walk.steps.is_empty() {
+            self.follow_getters(
+                Some(&mut walk).filter(|_| !call.changes_subject && !site.may_run_script())?,
+                &mut part,
+            )?;
+            walk.at = &raw mut part;
+        }
+        let receiver = walk.value();
+        match kind_of(receiver) {
+            kind::SHARED => None,
+            kind::MAP
+                if let Some(pointer) =
+                    receiver.read_lock::<Map>()?.get(call.name.as_str()).and_then(|held| held.read_lock::<FnPtr>()) =>
+            {
+                let mut pointer = Some(pointer.clone()).filter(|_| call.is_open)?;
+                let callee = self.pointee(&pointer, walk.operands.len())?;
+                let this = self.lend(site, &walk, outer, callee.0)?;
+                self.call_pointer(callee, &mut pointer, walk.operands, &this, 1, site.position, out)
+            }
+            kind if let Some(id) = call.script.filter(|_| kind == kind::MAP || !call.builtin) => {
+                let this = self.lend(site, &walk, outer, id)?;
+                let code = self.compiled.code(id, true, usize::MAX).filter(|_| can_take(0, walk.operands))?;
+                // Choosing between a built-in and the script's own takes Rhai two more levels.
+                let levels = if call.builtin { 3 } else { 1 };
+                Some(if self.call((id, code), walk.operands, &this, out, levels, site.position) { out } else { null() })
+            }
+            kind::LIST if let Some(sweep) = call.sweep => self.sweep(site, sweep, &mut walk, out),
+            _ if call.name == "call" => {
+                let mut pointer = receiver.read_lock::<FnPtr>()?.clone();
+                let callee = self.pointee(&pointer, walk.operands.len()).filter(|(_, code)| !code.uses_this)?;
+                self.call_pointer(callee, &mut pointer, walk.operands, &This::NONE, 1, site.position, out)
+            }
+            _ if !call.builtin => None,
+            _ if let Some(done) =
+                call.quick.and_then(|quick| self.quickly(quick, receiver, walk.operands, true, out)) =>
+            {
+                Some(done)
+            }
+            _ => {
+                let mut values: SmallVec<[_; 8]> =
+                    [receiver].into_iter().chain(walk.operands.iter_mut().map(|arg| &mut *arg.view)).collect();
+                let declaration = site.overloads.resolve(&values).filter(|declaration| !declaration.changes_first())?;
+                Some(self.finish_call(declaration, &mut values, site.position, out))
+            }
+        }
+    }
+
+    /// What a method may have as `this`, provided that nothing that it does can move that.
+    fn lend(&self, site: &Site, walk: &Walk, outer: *mut Dynamic, id: UnitId) -> Option<This> {
+        let in_variable = This { item: walk.item, ..This::plain(walk.at) };
+        let stays = |zone| !self.compiled.units.summary(id).disturb(&Place(zone, None));
+        match site.root.as_ref().map(|(root, _)| *root) {
+            Some(Root::Global(slot)) => stays(Zone::Global(slot)).then_some(in_variable),
+            Some(Root::This) if site.steps.is_empty() => Some(self.this),
+            Some(Root::This) => stays(Zone::Captured).then_some(This { item: self.this.item, ..in_variable }),
+            // SAFETY: `outer` is null or the subject's variable.
+            _ => unsafe { outer.as_ref() }.is_none_or(|outer| !outer.is_shared()).then_some(in_variable),
+        }
+    }
+
+    fn pointee<'a>(&self, pointer: &FnPtr, arguments: usize) -> Option<(UnitId, &'a Code)>
+    where
+        Self: 'a,
+    {
+        let id = self.compiled.units.function(pointer.fn_name(), pointer.curry().len() + arguments)?;
+        Some((id, self.compiled.code(id, false, usize::MAX)?))
+    }
+
+    /// `pointer` is a copy, so that the function cannot take its captures away.
+    #[expect(clippy::too_many_arguments)]
+    fn call_pointer(
+        &mut self,
+        callee: (UnitId, &Code),
+        pointer: &mut FnPtr,
+        rest: &mut [Arg],
+        this: &This,
+        levels: u64,
+        position: Position,
+        out: &mut Dynamic,
+    ) -> Option<Done> {
+        let given = rest.iter().map(|arg| Arg { home: arg.home, ..Arg::of(&arg.view) });
+        let mut args: SmallVec<[_; 6]> = pointer.curry().iter().map(Arg::of).chain(given).collect();
+        can_take(self.compiled.units[callee.0].captures, &mut args)
+            .then(|| if self.call(callee, &mut args, this, out, levels, position) { &raw const *out } else { null() })
+    }
+
+    /// Rhai finds the function anew for each item, which costs many times what most of them do.
+    fn sweep(&mut self, site: &Site, sweep: Sweep, walk: &mut Walk, out: &mut Dynamic) -> Option<Done> {
+        let mut pointer =
+            walk.operands.first()?.view.read_lock::<FnPtr>().filter(|pointer| pointer.is_anonymous())?.clone();
+        let units = &self.compiled.units;
+        let id = units.function_named(pointer.fn_name())??;
+        let wanted = units[id].arity().checked_sub(pointer.curry().len())?;
+        // It gets the item as `this` or else as an argument, and then perhaps the item's number.
+        let as_this = sweep == Sweep::ForEach || wanted == 0;
+        let mut list = walk.value().write_lock::<Array>()?;
+        let code = self
+            .compiled
+            .code(id, list.len() >= 8, usize::MAX)
+            .filter(|code| wanted <= 2 - usize::from(as_this) && (as_this || !code.uses_this))?;
+        let (effects, changes_items) = (units.summary(id), as_this && units.changes_this(id));
+        let is_apart = match site.root.as_ref().map(|(root, _)| *root) {
+            Some(Root::Global(slot)) => {
+                !(effects.disturb(&Place(Zone::Global(slot), None)) || (changes_items && effects.reads.contains(&slot)))
+            }
+            Some(Root::This) => {
+                !effects.disturb(&Place(Zone::Captured, None)) && (!changes_items || effects.reads.is_empty())
+            }
+            _ => !site.subject_is_captured.get(),
+        };
+        let mut captures: SmallVec<[_; 6]> = pointer.curry().iter().map(Arg::of).collect();
+        if !is_apart
+            || walk.value().is_read_only()
+            || list.iter().any(Dynamic::is_shared)
+            || !can_take(units[id].captures, &mut captures)
+        {
+            return None;
+        }
+        let (mut results, mut result) =
+            (Array::with_capacity(if sweep == Sweep::Map { list.len() } else { 0 }), Dynamic::UNIT);
+        for (number, item) in (0_i64..).zip(list.iter_mut()) {
+            let number = number.into();
+            let (mut args, this) =
+                ([Arg::of(item), Arg::of(&number)], if as_this { This::plain(item) } else { This::NONE });
+            if self
+                .call_pointer(
+                    (id, code),
+                    &mut pointer,
+                    &mut args[as_this.into()..][..wanted],
+                    &this,
+                    3,
+                    site.position,
+                    &mut result,
+                )?
+                .is_null()
+            {
+                let name: &str = sweep.into();
+                self.error = self.error.take().map(|error| {
+                    with_position(
+                        EvalAltResult::ErrorInFunctionCall(name.into(), String::new(), error, Position::NONE).into(),
+                        site.position,
+                    )
+                });
+                return Some(null());
+            }
+            match sweep {
+                Sweep::Map => results.push(result.take()),
+                Sweep::Filter if result.as_bool() == Ok(true) => results.push(item.clone()),
+                Sweep::Filter | Sweep::ForEach => {}
+            }
+        }
+        *out = if sweep == Sweep::ForEach { Dynamic::UNIT } else { results.into() };
+        self.allocated();
+        Some(out)
+    }
+
+    #[inline]
+    fn quickly(
+        &mut self,
+        quick: Quick,
+        first: &mut Dynamic,
+        rest: &mut [Arg],
+        may_change: bool,
+        out: &mut Dynamic,
+    ) -> Option<Done> {
+        let is_list = kind_of(first) == kind::LIST;
+        *out = match (quick, rest) {
+            (Quick::Len, []) if is_list => (first.read_lock::<Array>()?.len() as i64).into(),
+            (Quick::IsEmpty, []) if is_list => first.read_lock::<Array>()?.is_empty().into(),
+            (Quick::Push, [item]) if is_list && may_change && !first.is_read_only() => {
+                self.fuel -= if is_plain(&item.view) { 4 } else { 128 };
+                let item = item.take();
+                first.write_lock::<Array>()?.push(item);
+                Dynamic::UNIT
+            }
+            (Quick::Pop, []) if is_list && may_change && !first.is_read_only() => {
+                self.frame_is_used = true;
+                first.write_lock::<Array>()?.pop().unwrap_or_default().flatten()
+            }
+            (Quick::Min | Quick::Max, [other]) => {
+                match (first.as_int(), other.view.as_int(), number(first)?, number(&other.view)?) {
+                    (Ok(x), Ok(y), ..) => (if quick == Quick::Min { x.min(y) } else { x.max(y) }).into(),
+                    (.., x, y) => {
+                        (if (quick == Quick::Min && x <= y) || (quick == Quick::Max && x >= y) { x } else { y }).into()
+                    }
+                }
+            }
+            _ => return None,
+        };
+        Some(out)
+    }
+}

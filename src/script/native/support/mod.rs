@@ -1,0 +1,18 @@
+//! What machine code calls on.
+//!
+//! Each `extern "C"` function here has the same contract, which `emit` keeps: its pointers are to
+//! the live machine, to sites of the running plan, to slots of the running frame, and to values
+//! that `plan::effects` has shown to stay where they are until it returns.
+
+mod calls;
+mod control;
+mod machine;
+mod numbers;
+mod paths;
+mod values;
+
+pub use calls::{call_with_numbers, operate};
+pub use control::*;
+pub use machine::{Code, Entry, Machine, This, find_global, open_cell, pass_mark};
+pub use numbers::*;
+pub use values::{Arg, keep, make_constant, share};

@@ -1,0 +1,221 @@
+//! Reading and setting along a path, in the cases that machine code does not take itself.
+//!
+//! Each function here gives `None`, having changed nothing, to leave the operation to Rhai.
+
+use super::Machine;
+use super::values::{Arg, copy_into};
+use crate::geometry::array::NumArray;
+use crate::script::bind::number;
+use crate::script::native::layout::{kind, kind_of};
+use crate::script::native::plan::{Operator, Site, Step};
+use rhai::{Array, Dynamic, Map};
+use smallvec::SmallVec;
+
+/// How far a path has been followed through lists and maps.
+pub struct Walk<'a> {
+    pub at: *mut Dynamic,
+    /// Where the first step led.
+    pub item: *mut Dynamic,
+    pub steps: &'a [Step],
+    /// For the steps that are left, and then the arguments of a call.
+    pub operands: &'a mut [Arg],
+}
+
+#[inline]
+fn step_into(container: &mut Dynamic, step: &Step, index: Option<&Arg>) -> Option<*mut Dynamic> {
+    match (kind_of(container), &step.key) {
+        (kind::LIST, None) => {
+            let (index, mut list) = (index?.view.as_int().ok()?, container.write_lock::<Array>()?);
+            let index = if index < 0 { index + list.len() as i64 } else { index };
+            Some(list.get_mut(usize::try_from(index).ok()?)?)
+        }
+        (kind::MAP, None) => {
+            Some(container.write_lock::<Map>()?.get_mut(index?.view.as_immutable_string_ref().ok()?.as_str())?)
+        }
+        (kind::MAP, Some(key)) => {
+            let mut map = container.write_lock::<Map>()?;
+            if map.len() > 11 {
+                return Some(map.get_mut(key.as_str())?);
+            }
+            let (found_at, (_, value)) = map.iter_mut().enumerate().find(|(_, (other, _))| *other == key.as_str())?;
+            step.found_at.set(found_at);
+            Some(value)
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// A subject that is a variable in memory is followed from there, so that it can be changed.
+    #[inline]
+    pub fn along(site: &'a Site, subject: &mut Arg, operands: &'a mut [Arg]) -> Self {
+        let at: *mut Dynamic = if site.root.is_some() && !subject.home.is_null() {
+            subject.home
+        } else {
+            subject.owner().map(std::ptr::from_mut).unwrap_or(&raw mut *subject.view)
+        };
+        let mut walk = Self { at, item: at, steps: &site.steps, operands };
+        while let Some((step, rest)) = walk.steps.split_first()
+            && let Some(next) = step_into(walk.value(), step, walk.operands.first())
+        {
+            walk.item = if walk.steps.len() == site.steps.len() { next } else { walk.item };
+            (walk.at, walk.steps) = (next, rest);
+            walk.operands = &mut std::mem::take(&mut walk.operands)[usize::from(step.key.is_none())..];
+        }
+        walk
+    }
+
+    #[inline]
+    pub fn value<'b>(&self) -> &'b mut Dynamic {
+        // SAFETY: it is within the subject, which stays in place, and nothing that runs meanwhile reaches it.
+        unsafe { &mut *self.at }
+    }
+}
+
+/// The place in a number array of a plain index, or of a list with one for each axis.
+fn element(array: &NumArray, index: &Dynamic) -> Option<usize> {
+    let within = |index: &Dynamic, side: usize| {
+        index.as_int().ok().and_then(|index| usize::try_from(index).ok()).filter(|index| *index < side)
+    };
+    match (array.shape(), kind_of(index)) {
+        ([side], kind::INT) => within(index, *side),
+        (shape, kind::LIST) => {
+            let indices = index.read_lock::<Array>().filter(|indices| indices.len() == shape.len())?;
+            indices.iter().zip(shape).try_fold(0, |at, (index, side)| Some(at * side + within(index, *side)?))
+        }
+        _ => None,
+    }
+}
+
+impl Machine<'_> {
+    /// One step into something that is not a list or a map. A getter has no effects, so Rhai can try again.
+    pub fn get_part(
+        &mut self,
+        owner: &mut Dynamic,
+        step: &Step,
+        index: Option<&mut Arg>,
+        out: &mut Dynamic,
+    ) -> Option<()> {
+        match (kind_of(owner), &step.key) {
+            (kind::LIST, Some(key)) if key == "len" => *out = (owner.read_lock::<Array>()?.len() as i64).into(),
+            (kind::VARIANT, Some(_)) => self.declared(step.getters.resolve(&[owner])?, &mut [owner], out).ok()?,
+            (kind::VARIANT, None) => {
+                let index = &mut *index?.view;
+                match owner.read_lock::<NumArray>().and_then(|array| Some(array.values()[element(&array, index)?])) {
+                    Some(number) => *out = number.into(),
+                    None => self.declared(step.getters.resolve(&[owner, index])?, &mut [owner, index], out).ok()?,
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn set_part(
+        &mut self,
+        owner: &mut Dynamic,
+        step: &Step,
+        index: Option<&mut Arg>,
+        value: &mut Dynamic,
+    ) -> Option<()> {
+        let mut values: SmallVec<[&mut Dynamic; 3]> = SmallVec::new();
+        match index.filter(|_| step.key.is_none()) {
+            None => values.extend([owner, value]),
+            Some(index) => {
+                if let Some((number, mut array)) = number(value).zip(owner.write_lock::<NumArray>())
+                    && let Some(at) = element(&array, &index.view)
+                {
+                    array.values_mut()[at] = number;
+                    return Some(());
+                }
+                values.extend([owner, &mut *index.view, value]);
+            }
+        }
+        self.declared(step.setters.resolve(&values)?, &mut values, &mut Dynamic::UNIT.clone()).ok()
+    }
+
+    /// Follows the steps that are left with getters, into `out`.
+    pub fn follow_getters(&mut self, walk: &mut Walk, out: &mut Dynamic) -> Option<()> {
+        let mut held: Option<Dynamic> = None;
+        for (number, step) in walk.steps.iter().enumerate() {
+            self.get_part(held.as_mut().unwrap_or(walk.value()), step, walk.operands.first_mut(), out)?;
+            walk.operands = &mut std::mem::take(&mut walk.operands)[usize::from(step.key.is_none())..];
+            held = (number + 1 < walk.steps.len()).then(|| out.take());
+        }
+        Some(())
+    }
+
+    #[inline]
+    pub fn get(&mut self, site: &Site, args: &mut [Arg], out: &mut Dynamic) -> Option<*const Dynamic> {
+        let (subject, operands) = args.split_first_mut()?;
+        let mut walk = Walk::along(site, subject, operands);
+        if walk.steps.is_empty() {
+            return Some(walk.at);
+        }
+        self.follow_getters(&mut walk, out).map(|()| &raw const *out)
+    }
+
+    pub fn set(
+        &mut self,
+        site: &Site,
+        operator: Option<Operator>,
+        args: &mut [Arg],
+        out: &mut Dynamic,
+    ) -> Option<*const Dynamic> {
+        let [subject, value, indices @ ..] = args else { return None };
+        let walk = Walk::along(site, subject, indices);
+        let target = Some(walk.value()).filter(|target| !target.is_read_only() && !target.is_shared())?;
+        match (walk.steps, operator) {
+            ([], None) if site.overlaps.get() && value.owner().is_none() => {
+                copy_into(out, &value.view);
+                self.store(target, &mut Arg { home: out, ..Arg::of(out) });
+                self.allocated();
+            }
+            ([], None) => self.store(target, value),
+            ([], Some(_)) if target.is_variant() => {
+                let values = &mut [&mut *target, &mut *value.view];
+                if let Err(fault) = self.declared(site.overloads.resolve(values)?, values, out) {
+                    return Some(self.fail(fault, site.position));
+                }
+                self.store(target, &mut Arg { home: out, ..Arg::of(out) });
+            }
+            // A missing key is added.
+            ([Step { key: Some(key), .. }], None) if target.is_map() => {
+                let value = value.take();
+                target.write_lock::<Map>()?.insert(key.as_str().into(), value);
+                self.allocated();
+            }
+            ([step], _) if target.is_variant() => {
+                self.update_part(target, step, operator, walk.operands.first_mut(), value)?
+            }
+            ([place, step], _) if place.reaches_in => {
+                self.get_part(target, place, None, out)?;
+                self.update_part(out, step, operator, walk.operands.first_mut(), value)?;
+            }
+            _ => return None,
+        }
+        Some(out)
+    }
+
+    fn update_part(
+        &mut self,
+        owner: &mut Dynamic,
+        step: &Step,
+        operator: Option<Operator>,
+        mut index: Option<&mut Arg>,
+        value: &mut Arg,
+    ) -> Option<()> {
+        let Some(operator) = operator else { return self.set_part(owner, step, index, &mut value.view) };
+        let mut part = Dynamic::UNIT;
+        self.get_part(owner, step, index.as_deref_mut(), &mut part)?;
+        let (old, by) = (part.as_float().ok()?, number(&value.view)?);
+        let new = match operator {
+            Operator::Add => old + by,
+            Operator::Subtract => old - by,
+            Operator::Multiply => old * by,
+            Operator::Divide => old / by,
+            _ => return None,
+        };
+        self.set_part(owner, step, index, &mut new.into())
+    }
+}

@@ -1,0 +1,158 @@
+//! Moving and copying values, reusing the boxes that are there already.
+
+use super::Machine;
+use crate::geometry::Color;
+use crate::script::native::layout::{address_of, is_plain, kind, kind_of, signature};
+use glam::{DVec2, DVec3};
+use rhai::{Array, Dynamic, Map};
+use std::mem::ManuallyDrop;
+
+/// A list or map of up to this many small values is worth keeping for its box.
+const FEW: usize = 16;
+
+/// An operand: the two words of a value that lives elsewhere.
+#[repr(C)]
+pub struct Arg {
+    pub view: ManuallyDrop<Dynamic>,
+    /// Null, or a slot that may hold the value itself. For a variable that is the subject, it always does.
+    pub home: *mut Dynamic,
+}
+
+impl Arg {
+    pub fn of(value: &Dynamic) -> Self {
+        // SAFETY: the copy is never dropped, and callers keep the value in place for as long as they use it.
+        Self { view: ManuallyDrop::new(unsafe { std::ptr::read(value) }), home: std::ptr::null_mut() }
+    }
+
+    /// The slot that holds it, if it is a temporary that nothing else will use.
+    #[inline]
+    pub fn owner(&mut self) -> Option<&mut Dynamic> {
+        // SAFETY: `home` is null or a slot of the running frame.
+        unsafe { self.home.as_mut() }.filter(|home| !is_plain(&self.view) && address_of(home) == address_of(&self.view))
+    }
+
+    #[inline]
+    pub fn take(&mut self) -> Dynamic {
+        match self.owner() {
+            Some(owner) => owner.take(),
+            None => self.view.flatten_clone(),
+        }
+    }
+}
+
+fn is_small(value: &Dynamic) -> bool {
+    match kind_of(value) {
+        kind::VARIANT => crate::script::bind::is_small_type(value.type_id()),
+        _ => is_plain(value),
+    }
+}
+
+/// Whether a slot may go on holding it once nothing uses it.
+pub fn is_light(value: &Dynamic) -> bool {
+    match kind_of(value) {
+        kind::LIST => {
+            value.read_lock::<Array>().is_some_and(|list| list.capacity() <= FEW && list.iter().all(is_small))
+        }
+        kind::MAP => value.read_lock::<Map>().is_some_and(|map| map.len() <= FEW && map.values().all(is_small)),
+        _ => is_small(value),
+    }
+}
+
+fn copy_as<T: Copy + 'static>(target: &mut Dynamic, source: &Dynamic) -> bool {
+    source.read_lock::<T>().zip(target.write_lock::<T>()).map(|(source, mut target)| *target = *source).is_some()
+}
+
+/// Makes `target` a copy of `source`, which must lie apart from it. Returns whether that allocated.
+pub fn copy_into(target: &mut Dynamic, source: &Dynamic) -> bool {
+    if is_plain(source) {
+        *target = source.clone();
+        return false;
+    }
+    let mut allocated = false;
+    let reused = kind_of(target) == kind_of(source)
+        && !target.is_read_only()
+        && match kind_of(source) {
+            kind::VARIANT => {
+                (signature(target) == signature(source) || target.type_id() == source.type_id())
+                    && (copy_as::<DVec2>(target, source)
+                        || copy_as::<DVec3>(target, source)
+                        || copy_as::<Color>(target, source))
+            }
+            kind::LIST
+                if let Some((mut ours, theirs)) = target.write_lock::<Array>().zip(source.read_lock::<Array>()) =>
+            {
+                ours.len() == theirs.len()
+                    && ours.iter_mut().zip(theirs.iter()).all(|(ours, theirs)| {
+                        allocated |= copy_part(ours, theirs);
+                        true
+                    })
+            }
+            kind::MAP if let Some((mut ours, theirs)) = target.write_lock::<Map>().zip(source.read_lock::<Map>()) => {
+                ours.len() == theirs.len()
+                    && ours.iter_mut().zip(theirs.iter()).all(|((our_key, ours), (their_key, theirs))| {
+                        allocated |= copy_part(ours, theirs);
+                        our_key == their_key
+                    })
+            }
+            _ => false,
+        };
+    if reused {
+        target.set_tag(source.tag());
+    } else {
+        *target = source.flatten_clone();
+    }
+    allocated || !reused
+}
+
+/// A part that is on loan stays shared in a copy, as it does in Rhai's.
+#[inline]
+fn copy_part(target: &mut Dynamic, source: &Dynamic) -> bool {
+    if is_plain(source) || source.is_shared() {
+        *target = source.clone();
+        return false;
+    }
+    copy_into(target, source)
+}
+
+impl Machine<'_> {
+    /// Notes that a slot may now hold something large, and that memory may have run out.
+    #[inline]
+    pub fn allocated(&mut self) {
+        (self.frame_is_used, self.fuel) = (true, -1);
+    }
+
+    /// The value must lie apart from `target`, unless it is a temporary.
+    #[inline]
+    pub fn store(&mut self, target: &mut Dynamic, value: &mut Arg) {
+        match value.owner() {
+            Some(owner) if std::ptr::eq(owner, target) => {}
+            Some(owner) => {
+                std::mem::swap(target, owner);
+                if owner.is_read_only() || !is_light(owner) {
+                    drop(owner.take());
+                }
+                self.frame_is_used = true;
+            }
+            None => match copy_into(target, &value.view) {
+                true => self.allocated(),
+                false => self.fuel -= 16,
+            },
+        }
+    }
+}
+
+pub extern "C" fn keep(machine: &mut Machine, target: *mut Dynamic, value: &mut Arg) {
+    // SAFETY: by the contract, `target` is a slot or the place for the function's result.
+    machine.store(unsafe { &mut *target }, value);
+}
+
+pub extern "C" fn make_constant(slot: &mut Dynamic) {
+    *slot = slot.take().into_read_only();
+}
+
+/// Makes a variable a cell, and returns its content.
+pub extern "C" fn share(machine: &mut Machine, slot: &mut Dynamic) -> *mut Dynamic {
+    machine.frame_is_used = true;
+    *slot = slot.take().into_shared();
+    super::open_cell(slot)
+}
