@@ -4,7 +4,7 @@ use super::frame::Buffer;
 use super::ledger::Account;
 use super::mesh_draw::DerivedIndices;
 use super::{Canvas, CanvasError};
-use crate::geometry::{Attribute, Mesh};
+use crate::geometry::{Attribute, Mesh, Mode};
 use crate::shader::Scalar;
 use glam::Vec3;
 use std::rc::Rc;
@@ -18,6 +18,8 @@ pub(super) struct Contents {
     /// The named attributes that are uploaded, each as the type that it was wanted as.
     pub named_buffers: Vec<(Rc<str>, Scalar, Buffer)>,
     pub derived: DerivedIndices,
+    /// Its mode, if its last draw had no options, texture, shader or camera, and it has not changed since.
+    pub drawn_plainly: Option<Mode>,
     /// These two are `None` until they are asked for.
     extent: Option<[Vec3; 2]>,
     translucent: Option<bool>,
@@ -31,8 +33,8 @@ pub(super) fn encoded(name: &str, numbers: &[f64], scalar: Scalar) -> Result<Vec
 
 impl Contents {
     pub fn new(mesh: Mesh, account: Rc<Account>) -> Self {
-        let (buffers, named_buffers, derived, extent, translucent) = Default::default();
-        let mut contents = Self { mesh, buffers, named_buffers, derived, extent, translucent, account };
+        let (buffers, named_buffers, derived, drawn_plainly, extent, translucent) = Default::default();
+        let mut contents = Self { mesh, buffers, named_buffers, derived, drawn_plainly, extent, translucent, account };
         contents.changed(Attribute::Vertices);
         contents
     }
@@ -72,7 +74,9 @@ impl Contents {
         self.named_buffers.extract_if(.., |known| &*known.0 == name).last().map(|(_, scalar, _)| scalar)
     }
 
+    #[inline(always)]
     pub fn changed(&mut self, attribute: Attribute) {
+        self.drawn_plainly = None;
         self.extent.take_if(|_| attribute == Attribute::Vertices);
         self.translucent.take_if(|_| attribute == Attribute::Colors);
         self.derived.invalidate(attribute);
@@ -81,8 +85,9 @@ impl Contents {
         }
     }
 
+    #[inline(always)]
     pub fn replaced(&mut self, attribute: Attribute) {
-        self.buffers[attribute as usize] = None;
+        self.buffers[attribute as usize].take();
         self.changed(attribute);
     }
 

@@ -99,6 +99,7 @@ impl Drawable {
         Ok(())
     }
 
+    #[inline(always)]
     pub fn extend(&self, canvas: &Canvas, attribute: Attribute, words: &[u32]) -> Result<(), CanvasError> {
         let mut contents = self.0.borrow_mut();
         canvas.limits.check_words(attribute, contents.mesh.words(attribute).len() + words.len())?;

@@ -61,7 +61,7 @@ type Supply = SmallVec<[f64; 16]>;
 
 impl Canvas {
     /// `picture` is the one being drawn, which any sampler that has not been set then reads.
-    #[inline]
+    #[inline(always)]
     pub(super) fn staging(
         &mut self,
         picture: Option<&Texture>,
@@ -70,6 +70,7 @@ impl Canvas {
         if self.shader.is_none() && self.lens.is_none() { Ok(None) } else { self.stage(picture, tint).map(Some) }
     }
 
+    #[inline]
     pub(super) fn has_raw_program(&self) -> bool {
         self.shader.as_ref().is_some_and(|shader| shader.0.borrow().program.vertex.is_some())
     }

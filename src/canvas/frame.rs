@@ -194,6 +194,7 @@ impl MeshDraw {
         Self { source, topology, vertices, colors, indices, tex_coords, normals, feed, elements }
     }
 
+    #[inline]
     pub fn placement(&self, transform: Affine3, tint: Rgba, stroke_width: f32) -> Placement {
         let flag = |flag: u32, array: &Option<Buffer>| if array.is_some() { flag } else { 0 };
         let flags =
@@ -239,6 +240,12 @@ impl Draw {
 
     pub fn feed(&self) -> Option<&Feed> {
         self.mesh.as_ref()?.feed.as_deref()
+    }
+
+    /// Whether it can take a shape that has no texture and no shader, and is not a veil.
+    #[inline(always)]
+    pub fn takes_plain(&self, blend: Blend) -> bool {
+        self.blend == blend && self.mesh.is_none() && self.staging.is_none() && !self.traits.contains(Traits::VEIL)
     }
 
     #[inline]

@@ -71,6 +71,7 @@ impl Account {
         Rc::new(Self { id, kind, name: name.into(), counts: Cell::default() })
     }
 
+    #[inline]
     pub fn update(&self, change: impl FnOnce(&mut Counts)) {
         let mut counts = self.counts.get();
         change(&mut counts);

@@ -49,6 +49,7 @@ impl Limits {
         if count > self.most_words() { Err(CanvasError::TooManyNumbers(self.most_words())) } else { Ok(()) }
     }
 
+    #[inline]
     pub fn check_words(&self, attribute: Attribute, words: usize) -> Result<(), CanvasError> {
         let most = self.most_words();
         if words > most {

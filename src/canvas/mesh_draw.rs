@@ -16,7 +16,7 @@ type Drawn = Result<(), CanvasError>;
 /// A line is brought forward enough to stay out of a surface under it that is this steep.
 const STEEPEST_UNDER_STROKE: f64 = 2.0;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DrawOptions {
     pub mode: Option<Mode>,
     pub first: usize,
@@ -55,6 +55,7 @@ impl DerivedIndices {
     /// A range that changes with every frame must not pile up buffers.
     const MOST: usize = 16;
 
+    #[inline]
     pub fn invalidate(&mut self, changed: Attribute) {
         let stale = changed == Attribute::Indices || (changed == Attribute::Vertices && self.welded);
         if stale && !self.buffers.is_empty() {
@@ -65,16 +66,35 @@ impl DerivedIndices {
 
 impl Canvas {
     pub fn draw_mesh(&mut self, drawable: &Drawable, options: DrawOptions) -> Drawn {
-        let paint = Paint {
-            transform: self.transform.matrix,
-            tint: self.settings.style.tint,
-            texture: self.bound.clone(),
-            lift: 0.0,
-        };
-        self.paint_mesh(&mut drawable.0.borrow_mut(), options, paint)
+        let (contents, transform, tint) =
+            (&mut *drawable.0.borrow_mut(), self.transform.matrix, self.settings.style.tint);
+        let is_plain =
+            self.shader.is_none() && self.lens.is_none() && self.bound.is_none() && options == DrawOptions::default();
+        if is_plain && contents.drawn_plainly == Some(contents.mesh.mode) && self.draw_again(contents)? {
+            return Ok(());
+        }
+        let draws = contents.account.counts.get().draws;
+        self.paint_mesh(contents, options, Paint { transform, tint, texture: self.bound.clone(), lift: 0.0 })?;
+        contents.drawn_plainly =
+            Some(contents.mesh.mode).filter(|_| is_plain && contents.account.counts.get().draws > draws);
+        Ok(())
+    }
+
+    /// A small mesh is often drawn thousands of times running. Returns false if the last draw was of anything else.
+    #[inline]
+    fn draw_again(&mut self, contents: &Contents) -> Result<bool, CanvasError> {
+        self.flush_fills()?;
+        let (transform, style) = (self.transform.matrix.as_affine3(), &self.settings.style);
+        let place = |mesh: &MeshDraw| mesh.placement(transform, style.tint, style.stroke_width);
+        let is_drawn = contents.mesh.named.is_empty()
+            && transform.is_finite()
+            && self.recorder.repeat(contents.account.id, style.blend, place);
+        contents.account.update(|counts| counts.draws += u32::from(is_drawn));
+        Ok(is_drawn)
     }
 
     pub(super) fn paint_mesh(&mut self, contents: &mut Contents, options: DrawOptions, paint: Paint) -> Drawn {
+        contents.drawn_plainly = None;
         contents.mesh.check()?;
         self.flush_fills()?;
         let transform = paint.transform.as_affine3();

@@ -1,7 +1,8 @@
 //! Appends commands to a frame, joining neighbours into batches.
 
 use super::frame::{
-    Buffer, BufferInfo, Draw, Frame, Pass, PixelUpload, Placement, Probe, Shape, Surface, SurfaceInfo, Upload, View,
+    Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, PixelUpload, Placement, Probe, Shape, Surface, SurfaceInfo,
+    Upload, View,
 };
 use super::limits::{CanvasError, MAX_COMMANDS, MAX_ITEMS, MAX_PASSES, check_room};
 use super::staging::Layer;
@@ -47,6 +48,7 @@ impl Recorder {
         self.target().map_or(Frame::CANVAS, |fbo| fbo.id)
     }
 
+    #[inline]
     pub fn targets_floats(&self) -> bool {
         self.target().is_some_and(|fbo| fbo.format != Format::Rgba8)
     }
@@ -92,7 +94,22 @@ impl Recorder {
         Ok(())
     }
 
-    #[inline]
+    /// As [`Recorder::shape`], for one with no texture or shader. Most of those only join the last batch.
+    #[inline(always)]
+    pub fn plain_shape(&mut self, shape: Shape, blend: Blend) -> Result<(), CanvasError> {
+        match self.open.draws.last_mut() {
+            Some(last) if last.takes_plain(blend) && self.glass.is_empty() && self.shapes.len() < MAX_ITEMS => {
+                self.fbo_changes += u64::from(self.open.target.is_some());
+                last.items.end += 1;
+                last.traits |= shape.traits;
+                self.shapes.push(shape);
+                Ok(())
+            }
+            _ => self.shape(shape, Draw::new(blend, None, None, None)),
+        }
+    }
+
+    #[inline(never)]
     pub fn shape(&mut self, shape: Shape, draw: Draw) -> Result<(), CanvasError> {
         check_room(self.shapes.len(), MAX_ITEMS, "shapes")?;
         self.settle_glass();
@@ -111,6 +128,23 @@ impl Recorder {
         self.batch(Draw { items: item..item + 1, ..draw })?;
         self.placements.push(placement);
         Ok(())
+    }
+
+    /// Adds a placement to the last draw, if that is of this Mesh or Vbo and has this blend mode.
+    #[inline]
+    pub fn repeat(&mut self, source: u64, blend: Blend, place: impl FnOnce(&MeshDraw) -> Placement) -> bool {
+        let Some(Draw { mesh: Some(mesh), blend: last_blend, items, .. }) = self.open.draws.last_mut() else {
+            return false;
+        };
+        let joins = (mesh.source, *last_blend) == (Some(source), blend)
+            && self.glass.is_empty()
+            && self.placements.len() < MAX_ITEMS;
+        if joins {
+            self.fbo_changes += u64::from(self.open.target.is_some());
+            self.placements.push(place(mesh));
+            items.end += 1;
+        }
+        joins
     }
 
     /// Holds a draw back until something flat is drawn, or the pass ends. Then the farthest goes first.

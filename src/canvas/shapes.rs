@@ -6,7 +6,7 @@ use super::staging::Staging;
 use super::{Blend, Canvas, CanvasError, Style, Texture};
 use crate::geometry::Rgba;
 use bytemuck::Zeroable;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2};
 use std::sync::Arc;
 
 type Drawn = Result<(), CanvasError>;
@@ -32,6 +32,7 @@ impl Canvas {
         )
     }
 
+    #[inline]
     pub fn ellipse(&mut self, center: DVec2, radii: DVec2) -> Drawn {
         if self.draws_figures() {
             return self.centered_figure(Unit::Disc, center, radii, None);
@@ -86,6 +87,7 @@ impl Canvas {
     }
 
     /// Replacing with opaque colours is painting with them, and painting has smooth edges.
+    #[inline]
     pub(super) fn blend_for(&self, opaque: bool) -> Blend {
         let blend = self.settings.style.blend;
         if blend == Blend::Replace && opaque && self.shader.is_none() && !self.recorder.targets_floats() {
@@ -96,11 +98,13 @@ impl Canvas {
     }
 
     /// The centre and the two half axes, transformed.
+    #[inline(always)]
     fn centered(&self, center: DVec2, half: DVec2) -> [DVec2; 3] {
         let matrix = self.transform.flat();
         [matrix.transform_point2(center), matrix.matrix2.x_axis * half.x, matrix.matrix2.y_axis * half.y]
     }
 
+    #[inline(always)]
     fn shape(&mut self, mut traits: Traits, points: [DVec2; 3], fill: Option<Rgba>, stroke: Option<Rgba>) -> Drawn {
         if fill.or(stroke).is_none() {
             return Ok(());
@@ -114,17 +118,19 @@ impl Canvas {
             traits,
             ..Shape::zeroed()
         };
-        let staging = self.staging(None, fill.or(stroke).unwrap_or_default())?;
-        self.record(
-            shape,
-            points,
-            self.blend_for(fill.iter().chain(&stroke).all(|color| color[3] == u8::MAX)),
-            None,
-            staging,
-        )
+        let blend = match self.settings.style.blend {
+            Blend::Replace => self.blend_for(fill.iter().chain(&stroke).all(|color| color[3] == u8::MAX)),
+            blend => blend,
+        };
+        if self.shader.is_some() {
+            let staging = self.staging(None, fill.or(stroke).unwrap_or_default())?;
+            return self.record(shape, points, blend, None, staging);
+        }
+        let Some(points) = finite(points) else { return Ok(()) };
+        self.flush_fills()?;
+        self.recorder.plain_shape(Shape { points, ..shape }, blend)
     }
 
-    #[inline]
     pub(super) fn record(
         &mut self,
         shape: Shape,
@@ -133,11 +139,15 @@ impl Canvas {
         texture: Option<Binding>,
         staging: Option<Arc<Staging>>,
     ) -> Drawn {
-        let points = points.map(|point| point.as_vec2());
-        if !points.iter().all(|point| point.is_finite()) {
-            return Ok(());
-        }
+        let Some(points) = finite(points) else { return Ok(()) };
         self.flush_fills()?;
         self.recorder.shape(Shape { points, ..shape }, Draw::new(blend, None, texture, staging))
     }
+}
+
+#[inline(always)]
+fn finite(points: [DVec2; 3]) -> Option<[Vec2; 3]> {
+    // One test does for all six, since a NaN or an infinity spoils the sum.
+    let size = (points[0].abs() + points[1].abs() + points[2].abs()).element_sum();
+    (size < f64::from(f32::MAX)).then(|| points.map(|point| point.as_vec2()))
 }

@@ -2,6 +2,7 @@
 
 use super::frame::{Binding, Form, PixelUpload, Surface, SurfaceInfo};
 use super::{Canvas, CanvasError, Format, Sampling};
+use crate::geometry::Rgba;
 use crate::geometry::pixels::{Pixels, premultiply};
 use glam::UVec2;
 use std::cell::RefCell;
@@ -95,6 +96,7 @@ impl Texture {
         SavedTexture(self.clone(), self.0.borrow().clone())
     }
 
+    #[inline]
     pub fn size(&self) -> UVec2 {
         match &self.0.borrow().backing {
             Backing::Image { pixels, .. } => pixels.size(),
@@ -144,16 +146,43 @@ impl Texture {
         &self,
         change: impl FnOnce(&mut [u8]) -> Result<Range<usize>, E>,
     ) -> Result<Result<(), E>, CanvasError> {
+        self.edit_rows(|picture| {
+            let row = picture.width() as usize * 4;
+            change(picture).map(|changed| (changed.start / row) as u32..changed.end.div_ceil(row) as u32)
+        })
+    }
+
+    /// Outside the picture, this does nothing.
+    #[inline]
+    pub fn set_pixel(&self, x: f64, y: f64, color: Rgba) -> Result<(), CanvasError> {
+        let (column, row) = (x as i64, y as i64);
+        let size = self.size().as_i64vec2();
+        if !(x >= 0.0 && y >= 0.0 && column < size.x && row < size.y) {
+            return Ok(());
+        }
+        self.edit_rows(|picture| {
+            picture.as_chunks_mut().0[(row * size.x + column) as usize] = color;
+            Ok(row as u32..row as u32 + 1)
+        })?
+    }
+
+    #[inline(always)]
+    fn edit_rows<E>(
+        &self,
+        change: impl FnOnce(&mut image::RgbaImage) -> Result<Range<u32>, E>,
+    ) -> Result<Result<(), E>, CanvasError> {
         let Backing::Image { pixels, source, copies, opaque } = &mut self.0.borrow_mut().backing else {
             return Err(CanvasError::FboIsReadOnly);
         };
         let Pixels::Bytes(picture) = Rc::make_mut(pixels) else { return Err(CanvasError::FboIsReadOnly) };
-        let row = picture.width() as usize * 4;
         (*source, *opaque) = (None, None);
-        Ok(change(picture).map(|changed| {
-            let (first, end) = ((changed.start / row) as u32, changed.end.div_ceil(row) as u32);
+        Ok(change(picture).map(|Range { start: first, end }| {
             for GpuCopy { stale, .. } in copies {
-                *stale = Some(stale.take().map_or(first..end, |rows| rows.start.min(first)..rows.end.max(end)));
+                match stale {
+                    Some(rows) if rows.start <= first && end <= rows.end => {}
+                    Some(rows) => *rows = rows.start.min(first)..rows.end.max(end),
+                    None => *stale = Some(first..end),
+                }
             }
         }))
     }

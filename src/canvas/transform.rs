@@ -30,6 +30,12 @@ impl Transform {
         self.matrix.translation = self.matrix.transform_point3(offset);
     }
 
+    #[inline]
+    pub fn rotate(&mut self, angle: f64) {
+        let ((sin, cos), DMat3 { x_axis, y_axis, .. }) = (libm::sincos(angle), &mut self.matrix.matrix3);
+        (*x_axis, *y_axis) = (*x_axis * cos + *y_axis * sin, *y_axis * cos - *x_axis * sin);
+    }
+
     /// Turns or scales about the origin.
     pub fn apply(&mut self, change: DMat3) {
         self.matrix.matrix3 *= change;

@@ -5,6 +5,7 @@ pub type Rgba = [u8; 4];
 
 /// A colour with channels from 0 to 255, kept unrounded so that slow fades make progress.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(transparent)]
 pub struct Color(pub DVec4);
 
 impl Color {
@@ -31,9 +32,14 @@ impl Color {
         Some(color.to_rgba8().into())
     }
 
+    #[inline]
     pub fn to_rgba(self) -> Rgba {
-        // The cast saturates, which clamps.
-        self.0.to_array().map(|channel| (channel + 0.5) as u8)
+        let level = |channel: f64| {
+            let rounded = if channel + 0.5 > 0.0 { channel + 0.5 } else { 0.0 };
+            // SAFETY: it is from 0 to 255, even for a NaN. A saturating cast takes several times as long.
+            unsafe { (if rounded < 255.0 { rounded } else { 255.0 }).to_int_unchecked::<i32>() as u8 }
+        };
+        self.0.to_array().map(level)
     }
 }
 

@@ -84,6 +84,7 @@ impl Mesh {
         self.arrays[attribute as usize] = Rc::new(words);
     }
 
+    #[inline(always)]
     pub fn extend(&mut self, attribute: Attribute, words: &[u32]) {
         self.note_indices(attribute, words);
         Rc::make_mut(&mut self.arrays[attribute as usize]).extend_from_slice(words);

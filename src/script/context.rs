@@ -1,5 +1,5 @@
 use super::assets::Assets;
-use super::bind::{Fault, Outcome};
+use super::bind::{Fault, Mishap, Outcome};
 use super::outputs::Output;
 use super::shaders::{Recipe, Shaders};
 use super::{Diagnostic, Event, Input, Outputs, Program, Random};
@@ -36,6 +36,8 @@ pub struct Context {
     pub in_set_up: bool,
     /// Where the running built-in function was called from.
     pub call_site: Position,
+    /// Why a direct call from machine code failed.
+    pub mishap: Option<Mishap>,
     /// As in [`Budget`](super::Budget).
     pub memory: Option<(usize, fn() -> usize)>,
 }
@@ -56,6 +58,7 @@ impl Context {
             program: Rc::default(),
             in_set_up: false,
             call_site: Position::NONE,
+            mishap: None,
             memory: None,
         }
     }

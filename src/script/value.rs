@@ -18,6 +18,22 @@ pub fn get<T: Clone + 'static>(value: &Dynamic) -> Option<T> {
     value.read_lock::<T>().map(|found| found.clone())
 }
 
+/// A copy of a list or map shares any item that is on loan to a method. This gives it one of its own.
+pub fn apart(mut copy: Dynamic) -> Dynamic {
+    fn part(value: &mut Dynamic) {
+        if value.is_shared() {
+            *value = value.take().flatten();
+        }
+        if value.is_array() {
+            value.as_array_mut().iter_mut().for_each(|list| list.iter_mut().for_each(part));
+        } else if value.is_map() {
+            value.as_map_mut().iter_mut().for_each(|map| map.values_mut().for_each(part));
+        }
+    }
+    part(&mut copy);
+    copy
+}
+
 /// Calls `visitor` on a value and then on all within it, closures' captured variables included.
 /// A shared value is visited as the cell and then as its content.
 pub fn visit(value: &mut Dynamic, visitor: &mut impl FnMut(&mut Dynamic)) {

@@ -1,6 +1,6 @@
 use crate::geometry::Color;
 use crate::geometry::array::{NumArray, Numbers};
-use crate::script::bind::{Arg, Colors, Declaration, Mut, Outcome, declare};
+use crate::script::bind::{Arg, Colors, Declaration, Given, Lane, Mut, Outcome, declare};
 use rhai::Dynamic;
 use std::any::TypeId;
 
@@ -10,9 +10,15 @@ struct Held(Color);
 impl Arg for Held {
     const KIND: &'static str = "a Color";
     const TYPES: &'static [TypeId] = &[TypeId::of::<Color>()];
+    const LANE: Lane = Lane::Color;
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         Color::read(value).map(Self)
+    }
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        given.exactly().map(Self)
     }
 }
 

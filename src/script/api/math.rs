@@ -2,16 +2,23 @@
 
 use crate::geometry::array::{Numbers, combine, combine_all};
 use crate::script::Random;
-use crate::script::bind::{Arg, Declaration, Fault, Kinded, Outcome, declare};
+use crate::script::bind::{Arg, Declaration, Fault, Given, Kinded, Lane, Outcome, declare};
 use rhai::Dynamic;
+use std::any::TypeId;
 use std::ops::{Range, RangeInclusive};
 
 impl Arg for Kinded {
     const KIND: &'static str = Numbers::KIND;
+    const LANE: Lane = Lane::Kinded;
 
     #[inline]
     fn read(value: &Dynamic) -> Outcome<Self> {
         value.as_int().map_or_else(|_| Numbers::read(value).map(Self::Other), |integer| Ok(Self::Integer(integer)))
+    }
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        given.exactly().map(Self::Integer).or_else(|| Numbers::unboxed(given).map(Self::Other))
     }
 }
 
@@ -146,21 +153,44 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     Function range(_, low: f64, high: f64) -> Range<i64> { range_end(low.ceil())?..range_end(high.ceil())? }
 };
 
+/// Its overload for floats takes the place of Rhai's own.
+struct AnyNumbers(Numbers);
+
+impl Arg for AnyNumbers {
+    const KIND: &'static str = Numbers::KIND;
+    const TYPES: &'static [TypeId] = &[TypeId::of::<Dynamic>(), TypeId::of::<f64>()];
+
+    fn read(value: &Dynamic) -> Outcome<Self> {
+        Numbers::read(value).map(Self)
+    }
+}
+
 macro_rules! of_one_number {
     ($(#[doc = $doc:literal] $name:ident => $function:expr;)*) => {
-        declare! {$(
+        pub const OF_ONE_NUMBER: &[Declaration] = declare! {$(
             #[doc = $doc]
             #[example = concat!("print(", stringify!($name), "(1));")]
-            Function $name(_, x: Numbers) -> Numbers { x.map($function) }
-        )*}
+            Function $name(_, x: AnyNumbers) -> Numbers { x.0.map($function) }
+        )*};
+
+        /// What the function of that name does with a number, for machine code to call.
+        #[cfg(feature = "native")]
+        pub fn of_one_number(name: &str) -> Option<extern "C" fn(f64) -> f64> {
+            $(extern "C" fn $name(x: f64) -> f64 { ($function)(x) })*
+            match name {
+                $(stringify!($name) => Some($name),)*
+                _ => None,
+            }
+        }
     };
 }
 
-pub const OF_ONE_NUMBER: &[Declaration] = of_one_number! {
+// `libm`'s sine and cosine are quicker than the C library's.
+of_one_number! {
     /// The sine of an angle in radians.
-    sin => f64::sin;
+    sin => libm::sin;
     /// The cosine of an angle in radians.
-    cos => f64::cos;
+    cos => libm::cos;
     /// The tangent of an angle in radians.
     tan => f64::tan;
     /// The angle that has this sine.
@@ -199,7 +229,7 @@ pub const OF_ONE_NUMBER: &[Declaration] = of_one_number! {
     fract => |x: f64| x - x.floor();
     /// The part after the decimal point, with the sign of `x`.
     fraction => f64::fract;
-};
+}
 
 macro_rules! rounding {
     ($(#[doc = $doc:literal] $name:ident => $function:expr;)*) => {

@@ -6,7 +6,7 @@ use crate::canvas::{DrawOptions, Drawable, MeshKind};
 use crate::geometry::{Attribute, Color, Mesh, Mode, Named, vector_words};
 use crate::script::Context;
 use crate::script::bind::{
-    Arg, ColorList, Declaration, Fault, IndexList, Outcome, PointList, Position3, TexCoordList, Whole, declare,
+    Arg, ColorList, Declaration, Fault, IndexList, Lane, Outcome, PointList, Position3, TexCoordList, Whole, declare,
     exact_arg, read_options, words_of,
 };
 use crate::script::handle::drawable;
@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct MeshHandle(pub Drawable);
 
 exact_arg!(MeshHandle, "a Mesh");
@@ -23,6 +24,13 @@ exact_arg!(MeshHandle, "a Mesh");
 impl Arg for Drawable {
     const KIND: &'static str = "a Mesh or a Vbo";
     const TYPES: &'static [TypeId] = &[TypeId::of::<MeshHandle>(), TypeId::of::<VboHandle>()];
+    const LANE: Lane = Lane::Content;
+
+    #[inline(always)]
+    unsafe fn copied(content: *const ()) -> Option<Self> {
+        // SAFETY: both handles are transparent wrappers of this.
+        Some(unsafe { &*content.cast::<Self>() }.clone())
+    }
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         drawable(value).ok_or_else(|| Fault::expected(Self::KIND, value))

@@ -21,6 +21,8 @@ mod text;
 mod vbo;
 mod vector;
 
+#[cfg(feature = "native")]
+pub use math::of_one_number;
 pub use mesh::MeshHandle;
 pub use picture::{FboHandle, ImageHandle, TextureHandle};
 pub use style::Scoped;

@@ -5,20 +5,22 @@ use crate::canvas::{Format, Texture};
 use crate::geometry::Color;
 use crate::geometry::array::{NumArray, Numbers};
 use crate::geometry::pixels::{Pixels, check_size};
-use crate::script::bind::{Arg, Declaration, Fault, Outcome, choice, declare, exact_arg, read_options};
+use crate::script::bind::{Arg, Declaration, Fault, Lane, Outcome, choice, declare, exact_arg, read_options};
 use crate::script::handle::texture;
-use glam::{DVec2, UVec2, dvec2};
+use glam::{UVec2, dvec2};
 use image::RgbaImage;
 use rhai::Dynamic;
 use std::any::TypeId;
-use std::convert::Infallible;
 use std::rc::Rc;
 
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct ImageHandle(pub Texture);
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct FboHandle(pub Texture);
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct TextureHandle(pub Texture);
 
 exact_arg!(ImageHandle, "an Image");
@@ -32,6 +34,13 @@ impl Arg for Readable {
     const KIND: &'static str = "an Image, an Fbo or a texture";
     const TYPES: &'static [TypeId] =
         &[TypeId::of::<ImageHandle>(), TypeId::of::<FboHandle>(), TypeId::of::<TextureHandle>()];
+    const LANE: Lane = Lane::Content;
+
+    #[inline(always)]
+    unsafe fn copied(content: *const ()) -> Option<Self> {
+        // SAFETY: all three are transparent wrappers of a texture.
+        Some(Self(unsafe { &*content.cast::<Texture>() }.clone()))
+    }
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         texture(value).map(Self).ok_or_else(|| Fault::expected(Self::KIND, value))
@@ -138,14 +147,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// Sets one pixel of an Image. Outside the picture, this does nothing.
     #[example = r#"let p = Image(4, 3); p.set_pixel(1, 2, "red");"#]
     Method set_pixel(_, picture: Readable, x: f64, y: f64, color: Color) {
-        let (at, size) = (dvec2(x, y), picture.0.size());
-        if at.cmpge(DVec2::ZERO).all() && at.cmplt(size.as_dvec2()).all() {
-            let start = (y as usize * size.x as usize + x as usize) * 4;
-            picture.0.edit(|bytes| {
-                bytes[start..start + 4].copy_from_slice(&color.to_rgba());
-                Ok::<_, Infallible>(start..start + 4)
-            })??;
-        }
+        picture.0.set_pixel(x, y, color.to_rgba())?
     }
 
     /// A new Image of a part of it. What lies outside the picture is transparent.

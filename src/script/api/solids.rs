@@ -67,7 +67,7 @@ impl Arg for Placing {
 
     fn read_all(values: &[impl Values]) -> Outcome<Self> {
         match values {
-            [only] => Self::read(only.borrow()),
+            [only] => only.read(),
             _ => Ok(Self(DAffine3::from_translation(Position3::read_all(values)?.0))),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::canvas::{Align, Blend, FontId, Style};
 use crate::geometry::{Color, Rgba};
-use crate::script::bind::{Arg, Declaration, Outcome, Position3, declare, read_options};
+use crate::script::bind::{Arg, Declaration, Given, Lane, Outcome, Position3, declare, read_options};
 use glam::{DMat3, DVec3};
 use rhai::Dynamic;
 
@@ -80,13 +80,24 @@ impl Arg for StyleChanges {
 
 pub struct Width(pub f32);
 
+impl Width {
+    /// A width that swings below zero, as one made from `sin` does, draws nothing for a while.
+    fn new(width: f64) -> Self {
+        Self(if width > 0.0 { width.min(1e5) as f32 } else { 0.0 })
+    }
+}
+
 impl Arg for Width {
     const KIND: &'static str = f64::KIND;
+    const LANE: Lane = Lane::Float;
 
     fn read(value: &Dynamic) -> Outcome<Self> {
-        let width = f64::read(value)?;
-        // A width that swings below zero, as one made from `sin` does, draws nothing for a while.
-        Ok(Self(if width > 0.0 { width.min(1e5) as f32 } else { 0.0 }))
+        f64::read(value).map(Self::new)
+    }
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        given.number().map(Self::new)
     }
 }
 
@@ -137,7 +148,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Turns about the origin, in radians: clockwise on the canvas, where y points down.
     #[example = "rotate(PI / 8); rect(100, 0, 80, 40);"]
-    Function rotate(cx, angle: f64) { cx.canvas.transform.apply(DMat3::from_rotation_z(angle)) }
+    Function rotate(cx, angle: f64) { cx.canvas.transform.rotate(angle) }
 
     /// Replaces the transform, so that the edges have these coordinates. Text and pictures stay upright.
     #[example = "view(-1, 1, -1, 1); circle(0, 0, 0.5);"]

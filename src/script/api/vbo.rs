@@ -5,6 +5,7 @@ use crate::geometry::{Attribute, Mesh};
 use crate::script::bind::{ColorList, Declaration, IndexList, PointList, TexCoordList, Whole, declare, exact_arg};
 
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct VboHandle(pub Drawable);
 
 exact_arg!(VboHandle, "a Vbo");

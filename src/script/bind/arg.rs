@@ -1,6 +1,6 @@
 //! The types that a declaration's parameters can have.
 
-use super::{Fault, Outcome};
+use super::{Fault, Given, Lane, Outcome};
 use crate::canvas::{Align, Anchor, Blend, Filter, Wrap};
 use crate::geometry::array::NumArray;
 use crate::geometry::{Color, Mode, Shading};
@@ -9,13 +9,20 @@ use crate::script::{Key, NamedKey};
 use glam::{DVec2, DVec3};
 use rhai::Dynamic;
 use std::any::TypeId;
-use std::borrow::Borrow;
 use std::str::FromStr;
 use strum::VariantNames;
 
 /// A call's arguments, or the items of a list that stands for them.
-pub trait Values: Borrow<Dynamic> {}
-impl<T: Borrow<Dynamic>> Values for T {}
+pub trait Values {
+    fn read<T: Arg>(&self) -> Outcome<T>;
+}
+
+impl Values for Dynamic {
+    #[inline]
+    fn read<T: Arg>(&self) -> Outcome<T> {
+        T::read(self)
+    }
+}
 
 pub trait Arg: Sized {
     /// Finishes the phrase "expected ...".
@@ -24,44 +31,86 @@ pub trait Arg: Sized {
     const COUNT: (usize, usize) = (1, 1);
     /// The script types that select this overload. `Dynamic` takes any, and `read` judges it.
     const TYPES: &'static [TypeId] = &[TypeId::of::<Dynamic>()];
+    /// How machine code can pass it: to `copied` for a content, and otherwise to `unboxed`.
+    const LANE: Lane = Lane::None;
 
     fn read(value: &Dynamic) -> Outcome<Self>;
 
+    /// # Safety
+    /// `content` must be the address of a value of one of `TYPES`.
+    #[inline(always)]
+    unsafe fn copied(_content: *const ()) -> Option<Self> {
+        None
+    }
+
+    /// A short cut, which must agree with `read`.
+    #[inline(always)]
+    fn unboxed(_: &Given) -> Option<Self> {
+        None
+    }
+
+    #[inline(always)]
     fn read_all(values: &[impl Values]) -> Outcome<Self> {
-        Self::read(values[0].borrow())
+        values[0].read()
     }
 }
 
 /// Implements [`Arg`] for a type that scripts hold as it is.
 macro_rules! exact_arg {
     ($type:ty, $kind:literal) => {
+        $crate::script::bind::exact_arg!($type, $kind, Content);
+    };
+    ($type:ty, $kind:literal, $lane:ident) => {
         impl $crate::script::bind::Arg for $type {
             const KIND: &'static str = $kind;
             const TYPES: &'static [std::any::TypeId] = &[std::any::TypeId::of::<Self>()];
+            const LANE: $crate::script::bind::Lane = $crate::script::bind::Lane::$lane;
+
+            #[inline(always)]
+            unsafe fn copied(content: *const ()) -> Option<Self> {
+                // SAFETY: this is the only one of its types.
+                Some(unsafe { &*content.cast::<Self>() }.clone())
+            }
 
             fn read(value: &rhai::Dynamic) -> $crate::script::bind::Outcome<Self> {
                 $crate::script::value::get(value).ok_or_else(|| $crate::script::bind::Fault::expected($kind, value))
+            }
+
+            #[inline(always)]
+            fn unboxed(given: &$crate::script::bind::Given) -> Option<Self> {
+                given.exactly()
             }
         }
     };
 }
 pub(crate) use exact_arg;
 
-exact_arg!(DVec2, "a vec2");
-exact_arg!(DVec3, "a vec3");
-exact_arg!(i64, "an integer");
+exact_arg!(DVec2, "a vec2", Vec2);
+exact_arg!(DVec3, "a vec3", Vec3);
+exact_arg!(i64, "an integer", Int);
 
 #[inline]
 pub fn number(value: &Dynamic) -> Option<f64> {
-    value.as_float().ok().or_else(|| value.as_int().ok().map(|whole| whole as f64))
+    // Rhai's conversions look up the name of any other type, for their error.
+    if value.is_float() {
+        value.as_float().ok()
+    } else {
+        value.is_int().then(|| value.as_int().ok())?.map(|whole| whole as f64)
+    }
 }
 
 impl Arg for f64 {
     const KIND: &'static str = "a number";
+    const LANE: Lane = Lane::Float;
 
     #[inline]
     fn read(value: &Dynamic) -> Outcome<Self> {
         number(value).ok_or_else(|| Fault::expected(Self::KIND, value))
+    }
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        given.number()
     }
 }
 
@@ -89,6 +138,7 @@ pub struct Whole(pub u32);
 
 impl Arg for Whole {
     const KIND: &'static str = "a whole number, 0 or more";
+    const LANE: Lane = Lane::Int;
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         match number(value) {
@@ -99,16 +149,28 @@ impl Arg for Whole {
             _ => Err(Fault::expected(Self::KIND, value)),
         }
     }
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        u32::try_from(given.exactly::<i64>()?).ok().map(Self)
+    }
 }
 
 impl<T: Arg> Arg for Option<T> {
     const KIND: &'static str = T::KIND;
     const COUNT: (usize, usize) = (0, T::COUNT.1);
+    const LANE: Lane = if matches!(T::LANE, Lane::Content) { Lane::None } else { T::LANE };
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        T::unboxed(given).map(Some)
+    }
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         T::read(value).map(Some)
     }
 
+    #[inline(always)]
     fn read_all(values: &[impl Values]) -> Outcome<Self> {
         if values.is_empty() { Ok(None) } else { T::read_all(values).map(Some) }
     }
@@ -160,6 +222,7 @@ impl Arg for Key {
 impl Arg for Color {
     const KIND: &'static str = "a colour";
     const COUNT: (usize, usize) = (1, 4);
+    const LANE: Lane = Lane::Color;
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         if let Some(grey) = number(value) {
@@ -184,12 +247,18 @@ impl Arg for Color {
         }
     }
 
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        given.exactly().or_else(|| given.number().map(|grey| Self::new(grey, grey, grey, 255.0)))
+    }
+
+    #[inline(always)]
     fn read_all(values: &[impl Values]) -> Outcome<Self> {
-        let channel = |index: usize| values.get(index).map_or(Ok(255.0), |value| f64::read(value.borrow()));
         match values {
-            [only] => Self::read(only.borrow()),
-            [color, _] => Ok(Self(Self::read(color.borrow())?.0.with_w(channel(1)?))),
-            _ => Ok(Self::new(channel(0)?, channel(1)?, channel(2)?, channel(3)?)),
+            [r, g, b] => Ok(Self::new(r.read()?, g.read()?, b.read()?, 255.0)),
+            [r, g, b, a] => Ok(Self::new(r.read()?, g.read()?, b.read()?, a.read()?)),
+            [color, alpha] => Ok(Self(color.read::<Self>()?.0.with_w(alpha.read()?))),
+            _ => values[0].read(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Points, colours and indices in bulk, read straight into the layout that a mesh keeps.
 
-use super::{Arg, Fault, Outcome, Values, Whole};
+use super::{Arg, Fault, Given, Lane, Outcome, Values, Whole};
 use crate::geometry::array::{NumArray, whole};
 use crate::geometry::{Attribute, Color, vector_words};
 use crate::script::value::get;
@@ -15,6 +15,7 @@ pub struct Position3(pub DVec3);
 impl Arg for Position3 {
     const KIND: &'static str = "two or three numbers, or a vector";
     const COUNT: (usize, usize) = (1, 3);
+    const LANE: Lane = Lane::Vec3;
 
     fn read(value: &Dynamic) -> Outcome<Self> {
         if let Some(row) = value.read_lock::<NumArray>().filter(|row| matches!(row.shape(), [2..=3])) {
@@ -30,11 +31,17 @@ impl Arg for Position3 {
         }
     }
 
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        given.exactly::<DVec2>().map(|flat| flat.extend(0.0)).or_else(|| given.exactly()).map(Self)
+    }
+
+    #[inline(always)]
     fn read_all(values: &[impl Values]) -> Outcome<Self> {
-        let axis = |index: usize| values.get(index).map_or(Ok(0.0), |value| f64::read(value.borrow()));
         match values {
-            [only] => Self::read(only.borrow()),
-            _ => Ok(Self(DVec3::new(axis(0)?, axis(1)?, axis(2)?))),
+            [x, y] => Ok(Self(DVec3::new(x.read()?, y.read()?, 0.0))),
+            [x, y, z] => Ok(Self(DVec3::new(x.read()?, y.read()?, z.read()?))),
+            _ => values[0].read(),
         }
     }
 }

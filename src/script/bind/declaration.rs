@@ -1,4 +1,4 @@
-use super::{Fault, Outcome, Take};
+use super::{Direct, Fault, Given, Lane, Outcome, Take};
 use crate::script::Context;
 use rhai::{Dynamic, FuncRegistration, Module, NativeCallContext, RhaiFunc};
 use std::any::TypeId;
@@ -27,14 +27,16 @@ pub enum Role {
 pub struct Param {
     pub name: &'static str,
     pub kind: &'static str,
-    count: (usize, usize),
-    types: &'static [TypeId],
+    pub count: (usize, usize),
+    pub types: &'static [TypeId],
+    #[cfg_attr(not(feature = "native"), expect(dead_code))]
+    pub lane: Lane,
     changes: bool,
 }
 
 impl Param {
     pub const fn of<'a, T: Take<'a>>(name: &'static str) -> Self {
-        Self { name, kind: T::KIND, count: T::COUNT, types: T::TYPES, changes: T::CHANGES }
+        Self { name, kind: T::KIND, count: T::COUNT, types: T::TYPES, lane: T::LANE, changes: T::CHANGES }
     }
 }
 
@@ -45,11 +47,12 @@ pub struct Declaration {
     pub doc: &'static str,
     /// A whole sketch.
     pub example: &'static str,
-    /// Only compiled code asks for this.
+    /// Only compiled code asks for these two.
+    #[cfg_attr(not(feature = "native"), expect(dead_code))]
+    pub direct: Option<Direct>,
     #[cfg_attr(not(feature = "native"), expect(dead_code))]
     pub result: TypeId,
-    /// It puts its result in the last argument, whose box it may use again.
-    pub call: fn(&mut Context, Reader, &mut Dynamic) -> Outcome<()>,
+    pub call: fn(&'static Declaration, &mut Context, &mut [Given], &mut Given) -> Outcome<()>,
 }
 
 /// Declares script functions. Each is a doc comment, an example, and a [`Role`] with a signature
@@ -67,10 +70,27 @@ macro_rules! declare {
             doc: concat!($($doc),+),
             example: $example,
             result: std::any::TypeId::of::<($($result)?)>(),
-            call: |$context: &mut $crate::script::Context, mut _reader, out| {
+            direct: {
+                unsafe extern "C" fn direct(
+                    context: &mut $crate::script::Context,
+                    words: *mut u64,
+                    position: &rhai::Position,
+                ) -> $crate::script::bind::Called {
+                    let body = |$context: &mut $crate::script::Context, _words: &mut $crate::script::bind::Words| {
+                        $(#[allow(unused_mut)] let Some(mut $param) = _words.take::<$type>() else { return Ok(None) };)*
+                        let result: ($($result)?) = $body;
+                        Ok(Some(result))
+                    };
+                    // SAFETY: the caller lays the words out by these same parameters.
+                    unsafe { $crate::script::bind::Words::run(context, words, position, body) }
+                }
+                if cfg!(feature = "native") $(&& $crate::script::bind::Lane::suits::<$type>())* { Some(direct) } else { None }
+            },
+            call: |declaration, $context: &mut $crate::script::Context, values, out| {
+                let mut _reader = $crate::script::bind::Reader { declaration, values, taken: 0 };
                 $(#[allow(unused_mut)] let mut $param: $type = _reader.take()?;)*
                 let result: ($($result)?) = $body;
-                $crate::script::bind::give(result, out);
+                out.give(result);
                 Ok(())
             },
         }),*]
@@ -90,13 +110,13 @@ pub(crate) use name_of;
 
 /// Turns a call's arguments into its declaration's parameters, one at a time.
 pub struct Reader<'a, 'b> {
-    declaration: &'static Declaration,
-    values: &'a mut [&'b mut Dynamic],
-    taken: usize,
+    pub declaration: &'static Declaration,
+    pub values: &'a mut [Given<'b>],
+    pub taken: usize,
 }
 
 impl<'a> Reader<'a, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn take<T: Take<'a>>(&mut self) -> Outcome<T> {
         let count = T::COUNT.1.min(self.values.len());
         let values;
@@ -170,9 +190,18 @@ impl Declaration {
         })
     }
 
-    #[inline]
-    pub fn run(&'static self, context: &mut Context, values: &mut [&mut Dynamic], out: &mut Dynamic) -> Outcome<()> {
-        (self.call)(context, Reader { declaration: self, values, taken: 0 }, out)
+    /// `result` starts as the place for one that needs a box.
+    #[inline(always)]
+    pub fn run(&'static self, context: &mut Context, values: &mut [Given], result: &mut Given) -> Outcome<()> {
+        (self.call)(self, context, values, result)
+    }
+
+    pub fn run_boxed(&'static self, context: &mut Context, values: &mut [&mut Dynamic]) -> Outcome<Dynamic> {
+        let (mut given, mut place) = (smallvec::SmallVec::<[_; 8]>::new(), Dynamic::UNIT);
+        values.iter_mut().for_each(|value| given.push(Given::Boxed(value)));
+        let mut result = Given::Boxed(&mut place);
+        self.run(context, &mut given, &mut result)?;
+        Ok(if let Given::Boxed(value) = result { value.take() } else { result.to_dynamic() })
     }
 
     #[inline]
@@ -185,8 +214,7 @@ impl Declaration {
         let func = Rc::new(move |call: Option<NativeCallContext>, values: &mut [&mut Dynamic]| {
             let context = &mut *context.borrow_mut();
             context.call_site = call.map_or(rhai::Position::NONE, |call| call.call_position());
-            let mut result = Dynamic::UNIT;
-            self.run(context, values, &mut result)?;
+            let result = self.run_boxed(context, values)?;
             if result.is_variant() {
                 context.check_memory()?;
             }

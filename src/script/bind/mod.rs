@@ -3,8 +3,10 @@
 mod arg;
 mod bulk;
 mod declaration;
+#[cfg_attr(not(feature = "native"), allow(dead_code))]
+mod direct;
 mod fault;
-mod give;
+mod given;
 mod numbers;
 mod options;
 mod reference;
@@ -13,10 +15,11 @@ mod take;
 pub(crate) use arg::exact_arg;
 pub use arg::{Arg, Name, Values, Whole, choice, number};
 pub use bulk::{ColorList, IndexList, PointList, Position3, TexCoordList, words_of};
-pub use declaration::{Declaration, Param, Role};
+pub use declaration::{Declaration, Param, Reader, Role};
 pub(crate) use declaration::{declare, name_of};
+pub use direct::*;
 pub use fault::{Fault, Outcome, describe};
-pub use give::*;
+pub use given::*;
 pub use numbers::{Operand, Parts, PerAxis, Picks, Signed, Steps};
 pub use options::read_options;
 pub use reference::reference;

@@ -1,6 +1,6 @@
 //! Arguments that are number arrays, shapes or indices.
 
-use super::{Arg, Fault, Outcome, Values, Whole, exact_arg, number};
+use super::{Arg, Fault, Given, Lane, Outcome, Values, Whole, exact_arg, number};
 use crate::geometry::array::{NumArray, Numbers, Pick, whole};
 use crate::geometry::{Color, Matrix};
 use crate::script::value::get;
@@ -23,10 +23,16 @@ impl From<Numbers> for Dynamic {
 
 impl Arg for Numbers {
     const KIND: &'static str = "a number, or an array or list of them";
+    const LANE: Lane = Lane::Float;
 
     #[inline]
     fn read(value: &Dynamic) -> Outcome<Self> {
         read_numbers(value, 0)
+    }
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        given.number().map(Self::One)
     }
 }
 
@@ -83,6 +89,11 @@ impl<const MAY_BE_ARRAY: bool> Arg for Operand<MAY_BE_ARRAY> {
     fn read(value: &Dynamic) -> Outcome<Self> {
         Numbers::read(value).map(Self)
     }
+
+    #[inline(always)]
+    fn unboxed(given: &Given) -> Option<Self> {
+        Numbers::unboxed(given).map(Self)
+    }
 }
 
 /// Several arrays, given as one list.
@@ -129,8 +140,8 @@ impl<T: Arg> Arg for PerAxis<T> {
 
     fn read_all(values: &[impl Values]) -> Outcome<Self> {
         match values {
-            [only] => Self::read(only.borrow()),
-            _ => values.iter().map(|value| T::read(value.borrow())).collect::<Outcome<_>>().map(Self),
+            [only] => only.read(),
+            _ => values.iter().map(Values::read).collect::<Outcome<_>>().map(Self),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Decides which function each call means.
 
+use super::chain::only_look_at;
 use super::lower::Lowerer;
 use super::tree::{Node, block, call_hash};
 use super::unit::{Function, Names};
@@ -43,6 +44,10 @@ impl Lowerer<'_> {
         let Expr::FnCall(call, position) = expr else { return };
         let (position, arity) = (*position, call.args.len());
         if call.is_operator_call() {
+            // Only `+` can give a list or a map.
+            if call.name != "+" {
+                call.args.iter_mut().for_each(only_look_at);
+            }
             return;
         }
         if call.is_qualified() {
@@ -72,10 +77,10 @@ impl Lowerer<'_> {
                     ("clear", 1) => FnCallHashes::from_native_only(call_hash(CLEAR_CANVAS, 1)),
                     _ => native_hashes(call, arity),
                 };
+                let is_method = self.builtins.methods.contains(&(call.name.to_string(), arity));
+                call.args.iter_mut().take(if is_method { 1 } else { arity }).for_each(only_look_at);
                 // `push(list, 1)` must change a global as it would a local, and `len(list)` must not copy it.
-                if call.args.first().is_some_and(is_global)
-                    && self.builtins.methods.contains(&(call.name.to_string(), arity))
-                {
+                if is_method && call.args.first().is_some_and(is_global) {
                     let lhs = call.args.remove(0);
                     let rhs = Expr::MethodCall(call.clone(), position);
                     *expr = Expr::Dot(Box::new(BinaryExpr { lhs, rhs }), ASTFlags::empty(), position);

@@ -5,8 +5,8 @@
 
 use super::calls::is_global;
 use super::lower::Lowerer;
-use super::tree::{Node, call_hash, variable};
-use crate::script::run::{LOAN, Loan, Lookup, NO_SETTER};
+use super::tree::{Node, call_hash, native_call, variable};
+use crate::script::run::{APART, LOAN, Loan, Lookup, NO_SETTER};
 use rhai::{ASTFlags, BinaryExpr, CustomExpr, Dynamic, Expr, FnCallExpr, Position};
 
 /// Rhai's methods of lists and maps that call a function for each item.
@@ -89,6 +89,30 @@ pub fn join(root: Expr, mut links: Vec<Link>) -> Expr {
     }
 }
 
+/// Wraps what is read from a top-level variable in a call that makes it a copy through and through.
+pub fn keep_apart(expr: &mut Expr) {
+    fn starts_at_global(expr: &Expr) -> bool {
+        match expr {
+            Expr::Dot(pair, ..) | Expr::Index(pair, ..) => starts_at_global(&pair.lhs),
+            Expr::Custom(custom, _) => custom.tokens[0] == LOAN && starts_at_global(&custom.inputs[0]),
+            _ => is_global(expr),
+        }
+    }
+    if starts_at_global(expr) {
+        let position = expr.start_position();
+        *expr = native_call(APART, [expr.take()], position);
+    }
+}
+
+/// Undoes `keep_apart`.
+pub fn only_look_at(expr: &mut Expr) {
+    if let Expr::FnCall(call, _) = expr
+        && call.name == APART
+    {
+        *expr = call.args[0].take();
+    }
+}
+
 fn iterates(call: &FnCallExpr) -> bool {
     let may_be_function = |arg: &Expr| !matches!(arg, Expr::IntegerConstant(..) | Expr::FloatConstant(..));
     ITERATING.contains(&call.name.as_str()) && call.args.iter().any(may_be_function)
@@ -97,7 +121,7 @@ fn iterates(call: &FnCallExpr) -> bool {
 impl Lowerer<'_> {
     pub(super) fn chain(&mut self, expr: &mut Expr) {
         let (mut root, mut links) = split(expr.take());
-        self.expr(&mut root);
+        self.passing_expr(&mut root);
         self.links(&mut links);
         *expr = join(root, links);
         self.unlock(expr);
@@ -118,7 +142,7 @@ impl Lowerer<'_> {
         }
         for link in links {
             if link.indexes {
-                self.expr(&mut link.operand);
+                self.passing_expr(&mut link.operand);
             } else {
                 self.children(Node::Expr(&mut link.operand));
             }

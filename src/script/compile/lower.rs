@@ -1,5 +1,6 @@
 //! Rewrites one file's tree so that each name points at what it means.
 
+use super::chain::keep_apart;
 use super::fingerprint::{Detail, fingerprint};
 use super::tree::{Node, block, body, closure_name, native_call, variable};
 use super::unit::Names;
@@ -38,6 +39,8 @@ pub struct Lowerer<'a> {
     /// Whether the function or the top-level statement has a loop, so far.
     has_loop: bool,
     in_function: bool,
+    /// Whether the sketch has a method or a closure, to which part of a variable can be lent.
+    may_lend: bool,
 }
 
 impl<'a> Lowerer<'a> {
@@ -48,6 +51,7 @@ impl<'a> Lowerer<'a> {
         closure_ids: &'a HashMap<String, u64>,
     ) -> Self {
         let (closures, defined, out, locals) = Default::default();
+        let mut functions = all_names.iter().flat_map(|names| names.functions.values().flatten());
         Self {
             all_names,
             builtins,
@@ -61,6 +65,7 @@ impl<'a> Lowerer<'a> {
             loop_depth: 0,
             has_loop: false,
             in_function: false,
+            may_lend: !closure_ids.is_empty() || functions.any(|(_, function)| function.uses_this),
         }
     }
 
@@ -189,9 +194,9 @@ impl<'a> Lowerer<'a> {
 
     /// Lowers the variable that an assignment starts from.
     pub(super) fn assignable(&mut self, root: &mut Expr) {
-        let Expr::Variable(parts, _, position) = root else { return self.expr(root) };
+        let Expr::Variable(parts, _, position) = root else { return self.passing_expr(root) };
         let (name, position) = (parts.1.clone(), *position);
-        self.expr(root);
+        self.passing_expr(root);
         if !matches!(root, Expr::Variable(..)) {
             let cure = if name == "width" || name == "height" {
                 "Use `size(w, h)`."
@@ -202,7 +207,16 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// For a value that may be kept.
     pub(super) fn expr(&mut self, expr: &mut Expr) {
+        self.passing_expr(expr);
+        if self.in_function && self.may_lend {
+            keep_apart(expr);
+        }
+    }
+
+    /// For a value that is only looked at.
+    pub(super) fn passing_expr(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Variable(parts, _, position) => {
                 if let Some(meaning) = self.resolve(&parts.2, &parts.1, *position) {
@@ -242,7 +256,7 @@ impl<'a> Lowerer<'a> {
         } else if let Some(value) = self.builtins.constants.get(name.as_str()) {
             Some(Expr::from_dynamic(value.clone(), position))
         } else if let Some(declaration) = builtin {
-            Some(native_call(&declaration.engine_name(), position))
+            Some(native_call(&declaration.engine_name(), [], position))
         } else {
             self.function_pointer(name, position)
         }

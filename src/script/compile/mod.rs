@@ -58,7 +58,9 @@ impl Builtins {
                 Role::Variable => drop(builtins.variables.insert(declaration.name, declaration)),
                 Role::Constant => {
                     builtins.variables.insert(declaration.name, declaration);
-                    declaration.run(context, &mut [], builtins.constants.entry(declaration.name).or_default()).ok();
+                    builtins
+                        .constants
+                        .extend(declaration.run_boxed(context, &mut []).map(|value| (declaration.name, value)));
                 }
                 Role::Place => drop(builtins.places.insert(declaration.name, declaration)),
                 Role::Getter | Role::Setter | Role::IndexGetter | Role::IndexSetter | Role::Operator => {}

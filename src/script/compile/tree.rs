@@ -85,10 +85,10 @@ pub fn block(statements: impl IntoIterator<Item = Stmt>, position: Position) -> 
     Expr::Stmt(Box::new(StmtBlock::new(statements, position, position)))
 }
 
-/// A call with no arguments to a function written in Rust.
-pub fn native_call(name: &str, position: Position) -> Expr {
-    let hashes = FnCallHashes::from_native_only(call_hash(name, 0));
-    let (namespace, args) = Default::default();
+/// A call to a function written in Rust.
+pub fn native_call<const N: usize>(name: &str, args: [Expr; N], position: Position) -> Expr {
+    let hashes = FnCallHashes::from_native_only(call_hash(name, N));
+    let (namespace, args) = (Default::default(), args.into_iter().collect());
     FnCallExpr { namespace, name: name.into(), hashes, args, capture_parent_scope: false, op_token: None }
         .into_fn_call_expr(position)
 }

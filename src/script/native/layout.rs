@@ -35,6 +35,29 @@ pub fn is_plain(value: &Dynamic) -> bool {
     kind::PLAIN >> kind_of(value) & 1 == 1
 }
 
+/// For a value that is not a bool: whether it is neither constant nor tagged.
+#[inline(always)]
+pub fn is_untouched(value: &Dynamic) -> bool {
+    byte(value, 1) == 0 && value.tag() == 0
+}
+
+/// The second word of a number, or of a value that is not plain.
+#[inline(always)]
+pub fn bits_of(value: &Dynamic) -> u64 {
+    // SAFETY: it is within the value, and is a field of all those.
+    unsafe { from_ref(value).cast::<u64>().add(1).read() }
+}
+
+/// Writes whole words. Machine code reads those, and would have to wait for Rhai's single bytes.
+#[inline(always)]
+pub fn write_plain(target: &mut Dynamic, head: u16, bits: u64) {
+    if !is_plain(target) {
+        drop(target.take());
+    }
+    // SAFETY: callers give the two words of a plain value, and what they replace owns nothing.
+    unsafe { std::ptr::from_mut(target).cast::<[u64; 2]>().write([head.into(), bits]) }
+}
+
 /// The byte after the kind says whether it is constant. A bool has its truth there, and that flag next.
 #[inline(always)]
 fn byte(value: &Dynamic, at: usize) -> u8 {
@@ -51,8 +74,7 @@ fn words<T, const N: usize>(value: &T) -> [usize; N] {
 /// The second word of a value that is not plain: the address of what it owns.
 #[inline(always)]
 pub fn address_of(value: &Dynamic) -> usize {
-    // SAFETY: it is within the value, and is a field of every kind that owns something.
-    if is_plain(value) { 0 } else { unsafe { from_ref(value).cast::<usize>().add(1).read() } }
+    if is_plain(value) { 0 } else { bits_of(value) as usize }
 }
 
 /// Values with the same signature have the same type. It costs no virtual call.
@@ -84,6 +106,24 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Asks the processor for a map's keys and values, if it is a map. Nothing waits for them.
+    #[inline(always)]
+    pub fn fetch_map(&self, value: &Dynamic) {
+        const LINE: usize = 64;
+        if kind_of(value) != kind::MAP {
+            return;
+        }
+        let map = std::ptr::with_exposed_provenance::<usize>(address_of(value));
+        // SAFETY: these are two of the three words of the map in its box.
+        let [node, len] = [self.map_node, self.map_len].map(|offset| unsafe { map.byte_add(offset as usize).read() });
+        for (start, size) in [(self.node_keys, KEY_BYTES), (self.node_values, VALUE_BYTES)] {
+            let start = node + start as usize;
+            for line in (start / LINE * LINE..start + len.min(11) * size).step_by(LINE) {
+                branches::prefetch_read_data::<u8, 0>(std::ptr::without_provenance(line));
+            }
+        }
+    }
+
     pub fn probe() -> Option<Self> {
         let sizes = [size_of::<usize>(), size_of::<Dynamic>(), size_of::<Identifier>(), size_of::<Map>()];
         if sizes != [8, VALUE_BYTES, KEY_BYTES, 24] || cfg!(target_endian = "big") {

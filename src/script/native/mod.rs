@@ -8,7 +8,9 @@ mod agreement;
 mod emit;
 mod layout;
 mod plan;
+mod small;
 mod support;
+mod ticks;
 mod units;
 
 use super::Program;
@@ -83,7 +85,7 @@ impl Native {
     /// `None` where there can be no machine code.
     pub fn new(is_eager: bool) -> Option<Self> {
         let (table, programs, sealed) = Default::default();
-        Some(Self { layout: Layout::probe()?, table, programs, sealed, is_eager })
+        Some(Self { layout: Layout::probe().filter(|_| ticks::are_available())?, table, programs, sealed, is_eager })
     }
 
     /// Before a set-up or a frame.

@@ -19,6 +19,9 @@ pub const CLEAR_CANVAS: &str = "$clear";
 /// Takes the place of a setter where the change has been made already.
 pub const NO_SETTER: &str = "$done";
 
+/// Wraps a read of a top-level variable that may be kept, so that it shares nothing that is on loan.
+pub const APART: &str = "$apart";
+
 const MOST_ARGUMENTS: usize = 8;
 const MAX_ITEMS: f64 = 50_000_000.0;
 
@@ -37,6 +40,7 @@ pub fn register(engine: &mut Engine, context: &Rc<RefCell<Context>>, budget: Bud
         Err(fault) if args[0].is_string() => Err(fault.into()),
         Err(_) => call.call_native_fn_raw("clear", true, args),
     });
+    engine.register_raw_fn(APART, any(1), |_, args| Ok(crate::script::value::apart(args[0].take())));
     engine.register_iterator::<Steps>();
     engine.register_raw_fn(NO_SETTER, any(2), |_, _| Ok(()));
     for seconds in [TypeId::of::<i64>(), TypeId::of::<f64>()] {

@@ -9,7 +9,7 @@ mod monitor;
 mod runtime;
 mod with;
 
-pub use dispatch::{CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
+pub use dispatch::{APART, CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
 pub use globals::Cells;
 pub use loan::{LOAN, Loan};
 pub use lookup::{Lookup, Mark};

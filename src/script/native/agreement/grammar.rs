@@ -14,7 +14,8 @@ pub struct Grammar(HashMap<&'static str, Vec<Choice>>);
 impl Grammar {
     pub fn new() -> Self {
         let mut rules = HashMap::<_, Vec<_>>::default();
-        for line in include_str!("sketches.grammar").lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
+        for line in include_str!("sketches.grammar").lines().filter(|line| !line.is_empty() && !line.starts_with("//"))
+        {
             let (head, choices) = line.split_at(line.find([':', '=']).expect("a rule has a sign"));
             let mut words = head.split_whitespace();
             let (name, is_short) = (words.next().expect("a rule has a name"), choices.starts_with(':'));
@@ -33,7 +34,8 @@ impl Grammar {
 
     /// Each long choice shrinks the `room` that is left for those within it.
     fn write(&self, rule: &str, flags: &[&'static str], room: u32, random: &mut Rng, sketch: &mut String) {
-        let allowed = |choice: &&Choice| (choice.is_short || room > 0) && choice.needs.iter().all(|flag| flags.contains(flag));
+        let allowed =
+            |choice: &&Choice| (choice.is_short || room > 0) && choice.needs.iter().all(|flag| flags.contains(flag));
         let choice = random.choice(self.0[rule].iter().filter(allowed).collect::<Vec<_>>()).expect("a rule can end");
         let mut pieces = choice.text.split('@');
         sketch.extend(pieces.next());

@@ -33,13 +33,15 @@ struct Runner {
 
 impl Runner {
     fn canvas() -> Canvas {
-        let limits = Limits { texture_side: 64, buffer_bytes: 1 << 24, smooth_by_default: false, float_formats: [false; 2] };
+        let limits =
+            Limits { texture_side: 64, buffer_bytes: 1 << 24, smooth_by_default: false, float_formats: [false; 2] };
         Canvas::new(limits, Box::new(NoGpu))
     }
 
     fn new(native: Option<Native>) -> Self {
         let (sender, printed) = mpsc::channel();
-        let outputs = Outputs::new(Path::new(""), PrintLog::default(), Box::new(move |line| drop(sender.send(line.into()))));
+        let outputs =
+            Outputs::new(Path::new(""), PrintLog::default(), Box::new(move |line| drop(sender.send(line.into()))));
         let context = Context::new(Self::canvas(), outputs, 0);
         Self { runtime: Runtime::new(context, Arc::default(), Budget::default(), native), printed }
     }
@@ -57,7 +59,12 @@ impl Runner {
             story.extend(self.printed.try_iter());
             let failure = outcome.err().map(|failure| failure.diagnostic.to_string());
             let canvas = &runtime.context().canvas;
-            story.push(format!("{}\n{:?} {:?}", failure.unwrap_or_default(), canvas.transform, canvas.settings.style.fill));
+            story.push(format!(
+                "{}\n{:?} {:?}",
+                failure.unwrap_or_default(),
+                canvas.transform,
+                canvas.settings.style.fill
+            ));
         }
         Some(story)
     }
@@ -75,7 +82,8 @@ fn difference(runners: &mut [Runner; 2], sketch: &str) -> Option<String> {
     let [interpreted, native] = runners.each_mut().map(|runner| runner.story(sketch));
     let (interpreted, native) = (interpreted?.join("\n"), native?.join("\n"));
     let alike = interpreted.chars().zip(native.chars()).take_while(|(one, other)| one == other).count();
-    let [one, other] = [&interpreted, &native].map(|story| String::from_iter(story.chars().skip(alike.saturating_sub(100)).take(300)));
+    let [one, other] =
+        [&interpreted, &native].map(|story| String::from_iter(story.chars().skip(alike.saturating_sub(100)).take(300)));
     (interpreted != native).then(|| format!("interpreted: {one:?}\n     native: {other:?}"))
 }
 
@@ -101,7 +109,6 @@ fn random_sketches_do_the_same_both_ways() {
         let (mut compiled, mut differing) = (0, Vec::new());
         for seed in seeds() {
             let sketch = grammar.sketch(seed);
-            if std::env::var("SHOW").is_ok() { std::fs::write("/tmp/seed.rhai", format!("// {seed}\n{sketch}")).unwrap(); }
             differing.extend(difference(&mut runners, &sketch).map(|_| (sketch.len(), seed)));
             compiled += usize::from(runners[1].runtime.native_functions().iter().any(|name| name == "draw"));
         }

@@ -28,7 +28,7 @@ impl<'a> Emitter<'a> {
             return if types.contains(&value.ty()) { each(self, value.clone()) } else { self.goto(other) };
         };
         for (at, ty) in types.iter().enumerate() {
-            let next = if at + 1 == types.len() { other } else { self.b.create_block() };
+            let next = if at + 1 == types.len() { other } else { self.new_block() };
             let kind = match ty {
                 Type::Float => kind::FLOAT,
                 Type::Int => kind::INT,
@@ -49,7 +49,7 @@ impl<'a> Emitter<'a> {
         Some(self.b.func.dfg.insts[instruction])
     }
 
-    fn constant_int(&self, value: Value) -> Option<i64> {
+    pub fn constant_int(&self, value: Value) -> Option<i64> {
         if let InstructionData::UnaryImm { imm, .. } = self.constant(value)? { Some(imm.bits()) } else { None }
     }
 
@@ -72,6 +72,40 @@ impl<'a> Emitter<'a> {
                 self.b.ins().fcvt_from_sint(types::F64, integer)
             }
         }
+    }
+
+    /// As a float.
+    pub fn number(&mut self, value: &Val, other: Block) -> Value {
+        if value.ty().is_number() {
+            return self.float(value);
+        }
+        let (view, mut merge) = (self.view(value), self.merge(Type::Float));
+        self.cases(&Val::Any(view), &[Type::Float, Type::Int], other, &mut |this, number| {
+            let float = Val::Float(this.float(&number));
+            this.arrive(&mut merge, &float);
+        });
+        let merged = self.merged(merge).expect("both ways arrive");
+        self.float(&merged)
+    }
+
+    /// `min` or `max`.
+    pub fn extreme(&mut self, quick: Quick, [left, right]: [&Val; 2], other: Block, sink: Sink<'_, 'a>) {
+        self.cases(left, &[Type::Float, Type::Int], other, &mut |this, x| {
+            this.cases(right, &[Type::Float, Type::Int], other, &mut |this, y| {
+                let result = match (&x, &y, quick) {
+                    (Val::Int(x), Val::Int(y), Quick::Min) => Val::Int(this.b.ins().smin(*x, *y)),
+                    (Val::Int(x), Val::Int(y), _) => Val::Int(this.b.ins().smax(*x, *y)),
+                    _ => {
+                        let order =
+                            if quick == Quick::Min { FloatCC::LessThanOrEqual } else { FloatCC::GreaterThanOrEqual };
+                        let [x, y] = [this.float(&x), this.float(&y)];
+                        let is_first = this.b.ins().fcmp(order, x, y);
+                        Val::Float(this.b.ins().select(is_first, x, y))
+                    }
+                };
+                sink(this, result);
+            });
+        });
     }
 
     pub fn unary(&mut self, operator: Operator, value: &Val, other: Block, sink: Sink<'_, 'a>) {
@@ -110,9 +144,9 @@ impl<'a> Emitter<'a> {
             return self.goto(other);
         }
         let types: &[_] = if operator.is_bitwise() { &[Type::Int] } else { &[Type::Float, Type::Int] };
-        let known = [left, right].map(|side| self.constant_float(side));
+        let known = self.constant_float(right);
         // The three ways to two floats share the code that follows.
-        let floats = self.b.create_block();
+        let floats = self.new_block();
         let [x, y] = [(); 2].map(|()| self.b.append_block_param(floats, types::F64));
         let mut has_floats = false;
         self.cases(left, types, other, &mut |this, x| {
@@ -171,7 +205,7 @@ impl<'a> Emitter<'a> {
                 (result, self.b.ins().icmp_imm_s(IntCC::Equal, result, i64::MIN))
             }
         };
-        let next = self.b.create_block();
+        let next = self.new_block();
         self.b.ins().brif(overflowed, other, &[], next, &[]);
         self.resume(next);
         Val::Int(result)
@@ -188,31 +222,29 @@ impl<'a> Emitter<'a> {
     }
 
     /// Rhai forgives a rounding error, by way of a division. Only two floats that are that near need it.
-    fn compare_floats(&mut self, operator: Operator, [x, y]: [Value; 2], known: [Option<f64>; 2], sink: Sink<'_, 'a>) {
+    fn compare_floats(&mut self, operator: Operator, [x, y]: [Value; 2], known: Option<f64>, sink: Sink<'_, 'a>) {
         const NEAR: f64 = 8.0 * f64::EPSILON;
-        let reach = match known[1].or(known[0]) {
-            Some(constant) => self.b.ins().f64const((constant.abs() + 1.0) * NEAR),
+        let [below, above] = match known {
+            Some(y) => [-NEAR, NEAR].map(|near| self.b.ins().f64const(y + (y.abs() + 1.0) * near)),
             None => {
                 let (size, [one, near]) =
                     (self.b.ins().fabs(y), [1.0, NEAR].map(|number| self.b.ins().f64const(number)));
                 let size = self.b.ins().fadd(size, one);
-                self.b.ins().fmul(size, near)
+                let reach = self.b.ins().fmul(size, near);
+                [self.b.ins().fsub(y, reach), self.b.ins().fadd(y, reach)]
             }
         };
-        let difference = self.b.ins().fsub(x, y);
-        let (distance, close) = (self.b.ins().fabs(difference), self.cold_block());
-        let is_far = self.b.ins().fcmp(FloatCC::GreaterThan, distance, reach);
-        self.require(is_far, close);
-        let plainly = match operator {
-            Operator::Equal | Operator::Unequal => {
-                self.b.ins().iconst(types::I8, i64::from(operator == Operator::Unequal))
-            }
-            Operator::Less | Operator::AtMost => self.b.ins().fcmp(FloatCC::LessThan, x, y),
-            _ => self.b.ins().fcmp(FloatCC::GreaterThan, x, y),
-        };
-        sink(self, Val::Bool(plainly));
-
-        self.resume(close);
+        // The side on which it holds comes last, so that the code for that can follow with no jump.
+        let mut sides = [(FloatCC::GreaterThan, above), (FloatCC::LessThan, below)];
+        sides.rotate_left(matches!(operator, Operator::Greater | Operator::AtLeast).into());
+        let truths = [operator == Operator::Unequal, operator != Operator::Equal];
+        for (((side, bound), holds), next) in sides.into_iter().zip(truths).zip([self.new_block(), self.cold_block()]) {
+            let is_clear = self.b.ins().fcmp(side, x, bound);
+            self.require(is_clear, next);
+            let truth = self.b.ins().iconst(types::I8, i64::from(holds));
+            sink(self, Val::Bool(truth));
+            self.resume(next);
+        }
         let order = if matches!(operator, Operator::Less | Operator::AtMost) { [y, x] } else { [x, y] };
         let mut relative = self.call(support::relative_difference as _, &order, Some(types::F64));
         let (condition, bound) = match operator {

@@ -46,7 +46,7 @@ impl<'a> Emitter<'a> {
             Node::Let(..) => self.block(std::slice::from_ref(node), is_wanted),
             Node::Block(nodes) => self.block(nodes, is_wanted),
             Node::If(test, branches) => {
-                let (mut merge, blocks) = (merge(self), [(); 2].map(|()| self.b.create_block()));
+                let (mut merge, blocks) = (merge(self), [(); 2].map(|()| self.new_block()));
                 self.branch(test, blocks)?;
                 for (block, branch) in blocks.into_iter().zip(&**branches) {
                     self.resume(block);
@@ -55,7 +55,7 @@ impl<'a> Emitter<'a> {
                 self.merged(merge)
             }
             Node::Logic(is_and, tests) => {
-                let (mut merge, blocks) = (self.merge(Type::Bool), [(); 2].map(|()| self.b.create_block()));
+                let (mut merge, blocks) = (self.merge(Type::Bool), [(); 2].map(|()| self.new_block()));
                 self.logic(*is_and, tests, blocks)?;
                 for (block, truth) in blocks.into_iter().zip([1, 0]) {
                     self.resume(block);
@@ -194,7 +194,7 @@ impl<'a> Emitter<'a> {
 
     fn logic(&mut self, is_and: bool, tests: &'a [Test], [yes, no]: [Block; 2]) -> Option<()> {
         for (at, test) in tests.iter().enumerate() {
-            let next = self.b.create_block();
+            let next = self.new_block();
             if self.branch(test, if is_and { [next, no] } else { [yes, next] }).is_none() {
                 return (at > 0).then_some(());
             }
@@ -212,7 +212,7 @@ impl<'a> Emitter<'a> {
                 break;
             }
             let value = self.unshared(value);
-            let (head, next) = (self.view(&value).head, self.b.create_block());
+            let (head, next) = (self.view(&value).head, self.new_block());
             let kind = self.b.ins().band_imm_u(head, 0xff);
             self.require(kind, next);
             self.arrive_owned(&mut merge, value);
@@ -224,12 +224,12 @@ impl<'a> Emitter<'a> {
     fn switch(&mut self, switch: &'a Switch, mut merge: Merge, is_wanted: bool) -> Option<Val> {
         let subject = self.node(&switch.subject)?;
         let subject = self.own(subject, None);
-        let arms: Vec<_> = switch.arms.iter().map(|_| self.b.create_block()).collect();
+        let arms: Vec<_> = switch.arms.iter().map(|_| self.new_block()).collect();
         let (site, argument) = (self.address(switch), self.arguments([&subject]));
         let found = self.call(support::find_case as _, &[self.machine, site, argument], Some(WORD));
-        let no_case = self.b.create_block();
+        let no_case = self.new_block();
         for (number, case) in (0..).zip(&switch.cases) {
-            let (is_it, next) = (self.b.ins().icmp_imm_s(IntCC::Equal, found, number), self.b.create_block());
+            let (is_it, next) = (self.b.ins().icmp_imm_s(IntCC::Equal, found, number), self.new_block());
             self.require(is_it, next);
             if case.iter().try_for_each(|arm| self.try_arm(&switch.arms[*arm].0, arms[*arm])).is_some() {
                 self.goto(no_case);
@@ -239,7 +239,7 @@ impl<'a> Emitter<'a> {
         self.goto(no_case);
         self.resume(no_case);
         for range in &switch.ranges {
-            let (address, argument, next) = (self.address(range), self.arguments([&subject]), self.b.create_block());
+            let (address, argument, next) = (self.address(range), self.arguments([&subject]), self.new_block());
             let is_in = self.call(support::is_in_range as _, &[address, argument], Some(types::I8));
             self.require(is_in, next);
             if self.try_arm(&switch.arms[range.index()].0, arms[range.index()]).is_some() {
@@ -259,7 +259,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn try_arm(&mut self, guard: &'a Test, arm: Block) -> Option<()> {
-        let next = self.b.create_block();
+        let next = self.new_block();
         self.branch(guard, [arm, next]).map(|()| self.resume(next))
     }
 
@@ -305,7 +305,7 @@ impl<'a> Emitter<'a> {
         }
         self.exits.push(Exit::With(with, self.on_error));
         let (value, failed) = self.catching(|this| this.evaluate(&with.body, is_wanted));
-        let done = self.b.create_block();
+        let done = self.new_block();
         if value.is_some() {
             self.leave_withs(self.exits.len() - 1);
             self.goto(done);

@@ -3,9 +3,9 @@
 use super::control::Exit;
 use super::values::{Merge, Val, View};
 use super::{Emitter, TRUSTED, WORD};
-use crate::script::native::layout::kind;
 use crate::script::native::plan::{Effects, For, Node, Place, Root, Type, While, Zone};
-use crate::script::native::support::{self, Items, Iteration, Machine, This};
+use crate::script::native::support::{self, Items, Iteration, Machine};
+use crate::script::native::ticks::TICKS;
 use crate::script::run::Mark;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
@@ -20,17 +20,16 @@ struct Begun {
     keeper: usize,
     /// Where its list lies, unless that is a copy.
     source: Option<Place>,
-    /// Whether the body changes `this`, which may be in one of the items.
-    may_meet_this: bool,
+    /// If the body changes `this`: the address of the item that holds that, whose copy is in the keeper.
+    own_item: Option<Value>,
 }
 
 impl<'a> Emitter<'a> {
-    /// Keeps the loop interruptible. Only one that holds others is ever blamed before its fuel runs out.
+    /// Keeps the loop interruptible. Only one that holds others is ever blamed between ticks.
     fn mark(&mut self, mark: &Mark, body: &Node) {
-        let fuel = self.load(self.machine, offset_of!(Machine, fuel));
-        let fuel = self.b.ins().iadd_imm_s(fuel, -1);
-        self.b.ins().store(TRUSTED, fuel, self.machine, offset_of!(Machine, fuel) as i32);
-        let mut may_skip = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, fuel, 0);
+        let (ticks, next_visit) = (self.address(&TICKS), self.load(self.machine, offset_of!(Machine, next_visit)));
+        let ticks = self.b.ins().atomic_load(WORD, TRUSTED, ticks);
+        let mut may_skip = self.b.ins().icmp(IntCC::UnsignedLessThan, ticks, next_visit);
         if body.any(|node| {
             matches!(node, Node::While(_) | Node::For(_)) || matches!(node, Node::Op(op) if op.site.may_run_script())
         }) {
@@ -49,6 +48,22 @@ impl<'a> Emitter<'a> {
         });
     }
 
+    /// In a long list of maps, most of the time goes in waiting for memory. `item` is the address of item `index`.
+    pub fn read_ahead(&mut self, item: Value, index: Value, len: Value) {
+        const LONG: i64 = 2_000;
+        let (is_short, long, done) =
+            (self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, len, LONG), self.new_block(), self.new_block());
+        self.b.ins().brif(is_short, done, &[], long, &[]);
+        self.resume(long);
+        let is_between = self.b.ins().band_imm_u(index, support::READ_AHEAD as i64 - 1);
+        self.unless(is_between, |this| {
+            let left = this.b.ins().isub(len, index);
+            this.call(support::read_ahead as _, &[this.machine, item, left], None);
+        });
+        self.goto(done);
+        self.resume(done);
+    }
+
     /// Returns the merge, and whether the body reaches its end.
     fn body(&mut self, mark: &Mark, body: &'a Node, again: Block, merge: Merge) -> (Merge, bool) {
         self.mark(mark, body);
@@ -59,11 +74,13 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn conditional_loop(&mut self, each: &'a While, mut merge: Merge) -> Option<Val> {
-        let [top, ended] = [(); 2].map(|()| self.b.create_block());
-        self.goto(top);
+        let [top, ended] = [(); 2].map(|()| self.new_block());
+        // Cranelift lays out last what it comes to first. This keeps what follows the loop out of the middle of it.
+        let never = self.b.ins().iconst(types::I8, 0);
+        self.b.ins().brif(never, ended, &[], top, &[]);
         self.b.switch_to_block(top);
         if each.tested_last.is_none() {
-            let body = self.b.create_block();
+            let body = self.new_block();
             self.branch(&each.test, [body, ended])?;
             self.resume(body);
         }
@@ -81,20 +98,30 @@ impl<'a> Emitter<'a> {
         self.merged(merge)
     }
 
-    fn begin_in_support(&mut self, each: &'a For, over: &Val, keeper: usize) -> [Value; 4] {
+    /// `variable` is given if the body changes `this`. It is the global that is the list, or null.
+    fn begin_in_support(
+        &mut self,
+        each: &'a For,
+        over: &Val,
+        keeper: usize,
+        variable: Option<Value>,
+    ) -> ([Value; 4], Option<Value>) {
         const AFTER_ARGUMENT: usize = 32;
         let (site, argument, keeper) = (self.address(each), self.arguments([over]), self.slot(keeper));
         let scratch = self.scratch(AFTER_ARGUMENT + size_of::<Iteration>());
         let out = self.b.ins().iadd_imm_s(scratch, AFTER_ARGUMENT as i64);
+        let own_item = variable.map(|variable| {
+            self.call(support::set_aside as _, &[self.machine, argument, variable, keeper], Some(WORD))
+        });
         let begun = self.call(support::begin_loop as _, &[self.machine, site, argument, keeper, out], Some(types::I8));
         self.require(begun, self.on_error);
-        [
+        let fields = [
             offset_of!(Iteration, items),
             offset_of!(Iteration, cursor),
             offset_of!(Iteration, step),
             offset_of!(Iteration, count),
-        ]
-        .map(|field| self.load(out, field))
+        ];
+        (fields.map(|field| self.load(out, field)), own_item)
     }
 
     fn begin_range(&mut self, each: &'a For, keeper: usize) -> Option<[Value; 4]> {
@@ -115,7 +142,7 @@ impl<'a> Emitter<'a> {
         self.arrive(&mut merge, &Val::Any(View { head: start, bits: count, owner: None, source: None }));
         self.resume(other);
         let range = self.ask_support(&op.site, &ends, None, Type::Any);
-        let [_, head, _, bits] = self.begin_in_support(each, &range, keeper);
+        let ([_, head, _, bits], _) = self.begin_in_support(each, &range, keeper, None);
         self.arrive(&mut merge, &Val::Any(View { head, bits, owner: None, source: None }));
         let merged = self.merged(merge)?;
         let View { head: cursor, bits: count, .. } = self.view(&merged);
@@ -123,48 +150,42 @@ impl<'a> Emitter<'a> {
     }
 
     fn begin(&mut self, each: &'a For, effects: &Effects) -> Option<Begun> {
-        let (keeper, mut source, mut may_meet_this) = (self.new_slot(), None, false);
-        let [items, cursor, step, count] = if each.range().is_some() {
-            self.begin_range(each, keeper)?
+        let (keeper, mut source) = (self.new_slot(), None);
+        let ([items, cursor, step, count], own_item) = if each.range().is_some() {
+            (self.begin_range(each, keeper)?, None)
         } else {
             let (mut over, location) = match &each.over {
                 Node::Read(variable) if matches!(variable.root, Root::Global(_)) => self.read(variable),
                 other => (self.node(other)?, None),
             };
-            let mut others = effects.clone();
+            let (mut others, mut variable) = (effects.clone(), None);
             others.changes.retain(|place| place.0 != Zone::This);
-            match (over.source().filter(|source| effects.disturb(source)), location, &over) {
-                (None, ..) => {}
+            match over.source().filter(|source| effects.disturb(source)) {
+                None => {}
                 // A method that goes through the list that it is called from need copy only its own item.
-                (Some(list), Some(location), Val::Any(view)) if !others.disturb(list) => {
-                    let (item, slot) = (self.load(self.this, offset_of!(This, item)), self.new_slot());
-                    let is_apart = self.b.ins().icmp(IntCC::NotEqual, item, location.content);
-                    (over, may_meet_this) = (
-                        Val::Any(View { source: Some(list.clone()), ..self.own_unless(is_apart, view.clone(), slot) }),
-                        true,
-                    );
+                Some(list @ Place(Zone::Global(_), _)) if !others.disturb(list) => {
+                    variable = Some(location.map_or_else(|| self.int(0), |location| location.content));
                 }
                 _ => over = self.own(over, None),
             }
             source = over.source().cloned();
-            self.begin_in_support(each, &over, keeper)
+            self.begin_in_support(each, &over, keeper, variable)
         };
-        Some(Begun { items, cursor, step, count, keeper, source, may_meet_this })
+        Some(Begun { items, cursor, step, count, keeper, source, own_item })
     }
 
-    fn item(&mut self, each: &'a For, begun: &Begun, cursor: Value, ended: Block) -> Val {
+    fn item(&mut self, each: &'a For, begun: &Begun, [cursor, number]: [Value; 2], ended: Block) -> Val {
         let (mut merge, slot) = (self.merge(Type::Any), self.new_slot());
-        let (not_listed, not_integers) = (self.b.create_block(), self.cold_block());
+        let (not_listed, not_integers) = (self.new_block(), self.cold_block());
         let is_listed = self.b.ins().icmp_imm_u(IntCC::Equal, begun.items, Items::InList as i64);
         self.require(is_listed, not_listed);
-        let view = self.view_at(cursor);
-        let mut must_copy = self.is_kind(view.head, kind::SHARED);
-        if begun.may_meet_this {
-            let own = self.load(self.this, offset_of!(This, item));
-            let is_own = self.b.ins().icmp(IntCC::Equal, own, cursor);
-            must_copy = self.b.ins().bor(must_copy, is_own);
-        }
-        let stays = self.b.ins().bxor_imm_u(must_copy, 1);
+        self.read_ahead(cursor, number, begun.count);
+        let address = begun.own_item.map_or(cursor, |own_item| {
+            let (is_own, copy) = (self.b.ins().icmp(IntCC::Equal, own_item, cursor), self.slot(begun.keeper));
+            self.b.ins().select(is_own, copy, cursor)
+        });
+        let view = self.view_at(address);
+        let stays = self.is_not_shared(view.head);
         let view = self.own_unless(stays, view, slot);
         self.arrive(&mut merge, &Val::Any(view));
 
@@ -190,20 +211,23 @@ impl<'a> Emitter<'a> {
         let effects = if counts { Effects::default() } else { self.units.effects(self.plan, [&each.body]) };
         let begun = self.begin(each, &effects)?;
         each.counter.into_iter().chain([each.item]).for_each(|local| self.reset_cell(local));
-        let [top, again, ended] = [(); 3].map(|()| self.b.create_block());
+        let [top, again, ended] = [(); 3].map(|()| self.new_block());
         let [cursor, number] = [(); 2].map(|()| self.b.append_block_param(top, WORD));
         let zero = self.int(0);
         self.b.ins().jump(top, &[begun.cursor.into(), zero.into()]);
         self.b.switch_to_block(top);
-        let has_more = self.b.ins().icmp(IntCC::NotEqual, number, begun.count);
-        self.require(has_more, ended);
-        let item = if counts { Val::Int(cursor) } else { self.item(each, &begun, cursor, ended) };
+        let (is_over, next) = (self.b.ins().icmp(IntCC::Equal, number, begun.count), self.new_block());
+        self.b.ins().brif(is_over, ended, &[], next, &[]);
+        self.resume(next);
+        let item = if counts { Val::Int(cursor) } else { self.item(each, &begun, [cursor, number], ended) };
         // The list stays in place throughout, so there is nothing more to fear for its item.
         self.bind(each.item, item, |_| Effects::default());
         each.counter.into_iter().for_each(|counter| self.assign(counter, &Val::Int(number)));
 
+        let outer_counting = std::mem::replace(&mut self.counting, counts.then_some(cursor));
         let goes_on;
         (merge, goes_on) = self.body(&each.mark, &each.body, again, merge);
+        self.counting = outer_counting;
         if goes_on {
             self.goto(again);
         }

@@ -2,8 +2,10 @@
 
 mod arithmetic;
 mod control;
+mod declared;
 mod loops;
 mod operations;
+mod thunks;
 mod values;
 mod variables;
 
@@ -13,14 +15,15 @@ use super::support::Code;
 use super::{UnitId, Units};
 use control::Exit;
 use cranelift_codegen::ir::{
-    AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Type,
-    Value, types,
+    AbiParam, Block, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
+    Type, Value, types,
 };
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::Module;
+use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
+use thunks::Thunks;
 use variables::Storage;
 
 const WORD: Type = types::I64;
@@ -32,6 +35,7 @@ pub struct Backend {
     module: Option<JITModule>,
     context: cranelift_codegen::Context,
     builder: FunctionBuilderContext,
+    thunks: Thunks,
     layout: Layout,
 }
 
@@ -41,7 +45,7 @@ impl Backend {
         let mut flags = settings::builder();
         let verify = if cfg!(test) { "true" } else { "false" };
         for (name, value) in [
-            ("opt_level", "none"),
+            ("opt_level", "speed"),
             ("enable_verifier", verify),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
@@ -54,6 +58,7 @@ impl Backend {
             context: module.make_context(),
             module: Some(module),
             builder: FunctionBuilderContext::new(),
+            thunks: Thunks::default(),
             layout,
         })
     }
@@ -64,12 +69,13 @@ impl Backend {
         module.clear_context(&mut self.context);
         let signature = &mut self.context.func.signature;
         (signature.params, signature.returns) = (vec![AbiParam::new(WORD); 5], vec![AbiParam::new(types::I8)]);
-        let mut emitter =
-            Emitter::new(FunctionBuilder::new(&mut self.context.func, &mut self.builder), units, plan, self.layout);
+        let (builder, target) =
+            (FunctionBuilder::new(&mut self.context.func, &mut self.builder), module.target_config());
+        let mut emitter = Emitter::new(builder, (module, &mut self.thunks), units, plan, self.layout);
         emitter.function(id);
         let (slots, mut builder) = (emitter.slots, emitter.b);
         builder.seal_all_blocks();
-        builder.finalize(module.target_config());
+        builder.finalize(target);
 
         let function = module.declare_anonymous_function(&self.context.func.signature).ok()?;
         let defined = module.define_function(function, &mut self.context);
@@ -93,6 +99,8 @@ impl Drop for Backend {
 
 struct Emitter<'a> {
     b: FunctionBuilder<'a>,
+    module: &'a mut JITModule,
+    thunks: &'a mut Thunks,
     units: &'a Units,
     plan: &'a Plan,
     layout: Layout,
@@ -108,7 +116,11 @@ struct Emitter<'a> {
     slots: usize,
     /// Where the operands of a call to `support` are laid out.
     scratch: StackSlot,
+    thunk_words: StackSlot,
     signatures: HashMap<Signature, SigRef>,
+    thunk_references: HashMap<FuncId, FuncRef>,
+    /// The variable of the innermost loop that counts, until a list has been read ahead by it.
+    counting: Option<Value>,
     /// Where an error goes from here.
     on_error: Block,
     /// The loops and `with` blocks that this is inside, outermost first.
@@ -116,7 +128,13 @@ struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    fn new(mut b: FunctionBuilder<'a>, units: &'a Units, plan: &'a Plan, layout: Layout) -> Self {
+    fn new(
+        mut b: FunctionBuilder<'a>,
+        (module, thunks): (&'a mut JITModule, &'a mut Thunks),
+        units: &'a Units,
+        plan: &'a Plan,
+        layout: Layout,
+    ) -> Self {
         let (entry, on_error) = (b.create_block(), b.create_block());
         b.append_block_params_for_function_params(entry);
         b.switch_to_block(entry);
@@ -124,10 +142,13 @@ impl<'a> Emitter<'a> {
         let &[machine, frame, parameters, this, result] = b.block_params(entry) else {
             unreachable!("the signature has five")
         };
-        let scratch = b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 64, 3));
-        let (types, storage, signatures, exits) = Default::default();
+        let [scratch, thunk_words] = [0, thunks::MOST_WORDS * 8]
+            .map(|bytes| b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3)));
+        let (types, storage, signatures, thunk_references, counting, exits) = Default::default();
         Self {
             b,
+            module,
+            thunks,
             units,
             plan,
             layout,
@@ -140,6 +161,9 @@ impl<'a> Emitter<'a> {
             storage,
             slots: 0,
             scratch,
+            thunk_words,
+            thunk_references,
+            counting,
             signatures,
             on_error,
             exits,
@@ -175,13 +199,37 @@ impl<'a> Emitter<'a> {
         let mut signature = Signature::new(self.b.func.signature.call_conv);
         signature.params.extend(arguments.iter().map(|argument| AbiParam::new(self.b.func.dfg.value_type(*argument))));
         signature.returns.extend(result.map(AbiParam::new));
+        let callee = self.int(function.expose_provenance() as i64);
+        if self.is_cold() {
+            return self.call_by_thunk(&signature, callee, arguments);
+        }
         let signature = *self
             .signatures
             .entry(signature)
             .or_insert_with_key(|signature| self.b.import_signature(signature.clone()));
-        let callee = self.int(function.expose_provenance() as i64);
         let call = self.b.ins().call_indirect(signature, callee, arguments);
         self.b.inst_results(call).first().copied().unwrap_or(callee)
+    }
+
+    fn call_by_thunk(&mut self, signature: &Signature, callee: Value, arguments: &[Value]) -> Value {
+        let thunk = self.thunks.get(signature, self.module);
+        let thunk =
+            *self.thunk_references.entry(thunk).or_insert_with(|| self.module.declare_func_in_func(thunk, self.b.func));
+        let words = self.b.ins().stack_addr(WORD, self.thunk_words, 0);
+        for (word, offset) in [&callee].into_iter().chain(arguments).zip((0..).step_by(8)) {
+            self.b.ins().store(TRUSTED, *word, words, offset);
+        }
+        self.b.ins().call(thunk, &[words]);
+        signature.returns.first().map_or(callee, |result| self.b.ins().load(result.value_type, TRUSTED, words, 0))
+    }
+
+    fn is_cold(&self) -> bool {
+        self.b.current_block().is_some_and(|block| self.b.func.layout.is_cold(block))
+    }
+
+    /// It is as rarely reached as this one.
+    fn new_block(&mut self) -> Block {
+        if self.is_cold() { self.cold_block() } else { self.b.create_block() }
     }
 
     fn cold_block(&mut self) -> Block {
@@ -202,15 +250,14 @@ impl<'a> Emitter<'a> {
 
     /// Goes on here if the condition holds, and otherwise at `otherwise`.
     fn require(&mut self, condition: Value, otherwise: Block) {
-        let is_cold = self.b.current_block().is_some_and(|block| self.b.func.layout.is_cold(block));
-        let next = if is_cold { self.cold_block() } else { self.b.create_block() };
+        let next = self.new_block();
         self.b.ins().brif(condition, next, &[], otherwise, &[]);
         self.resume(next);
     }
 
     /// Runs `rarely` out of line, unless the condition holds.
     fn unless(&mut self, condition: Value, rarely: impl FnOnce(&mut Self)) {
-        let (aside, next) = (self.cold_block(), self.b.create_block());
+        let (aside, next) = (self.cold_block(), self.new_block());
         self.b.ins().brif(condition, next, &[], aside, &[]);
         self.resume(aside);
         rarely(self);

@@ -1,10 +1,12 @@
 //! Operations: the common case in line, and the rest by way of `support::operate`.
 
+use super::arithmetic::Sink;
 use super::values::{Val, View};
 use super::variables::Location;
 use super::{Emitter, TRUSTED, WORD};
 use crate::script::native::layout::{KEY_BYTES, VALUE_BYTES, key_words, kind};
 use crate::script::native::plan::{Action, Node, Op, Operator, Place, Quick, Root, Site, Step, Type};
+use crate::script::native::small::Small;
 use crate::script::native::support::{self, Arg};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
@@ -77,21 +79,26 @@ impl<'a> Emitter<'a> {
         let (site, slot) = (&op.site, self.new_slot());
         let types: Vec<_> = values.iter().map(Val::ty).collect();
         let ty = site.result(&types);
-        let is_direct = site.call().is_some_and(|call| call.builtin && !site.may_run_script() && site.steps.is_empty());
-        let quick = site.call().and_then(|call| call.quick).filter(|_| is_direct && values.len() == 1);
-        if let Some(done) = is_direct.then(|| self.call_with_numbers(site, &values, ty, slot)).flatten() {
-            return Some(done);
+        let builtin = site.call().filter(|call| call.builtin && !site.may_run_script());
+        let of_one = builtin.filter(|_| site.steps.is_empty() && values.len() == 1);
+        let quick = builtin.and_then(|call| call.quick);
+        if let (Action::Get, Some(Val::Small(_, floats))) = (&site.action, values.first())
+            && let Some(field) = site.field_of(types[0])
+        {
+            return Some(Val::Float(floats[field]));
         }
+        let has_guesses = || !site.guesses.get_or_init(|| site.overloads.guesses(&site.passed(&types))).is_empty();
         let (mut merge, other) = (self.merge(ty), self.cold_block());
         merge.owner = Some(slot);
         let sink = &mut |this: &mut Self, value| this.arrive(&mut merge, &value);
         match (&site.action, &values[..]) {
+            (Action::Operate(_), _) if types.iter().any(|ty| ty.is_small()) && has_guesses() => {
+                self.try_guesses(site, &values, other, sink)
+            }
             (Action::Operate(operator), [only]) => self.unary(*operator, only, other, sink),
             (Action::Operate(operator), [left, right]) => self.binary(*operator, [left, right], other, sink),
             (Action::Get, [subject, indices @ ..]) => {
-                let address = self.follow(subject, &site.steps, indices, other);
-                let view = self.view_at(address);
-                self.arrive(&mut merge, &Val::Any(view));
+                self.get(subject, &site.steps, indices, other, sink);
                 merge.source = if location.is_some() { self.plan.place(op) } else { subject.source().cloned() };
             }
             (Action::Set(operator), [subject, value, indices @ ..]) => {
@@ -112,16 +119,33 @@ impl<'a> Emitter<'a> {
                     }
                 }
             }
-            (_, [list]) if quick == Some(Quick::Len) => {
-                let list = self.boxed(list, kind::LIST, other);
+            (_, [subject, indices @ ..]) if quick == Some(Quick::Len) && indices.len() == site.indices() => {
+                let list = self.reach(subject, &site.steps, indices, other);
+                let list = self.boxed(&list, kind::LIST, other);
                 let len = self.load(list, self.layout.list_len);
                 sink(self, Val::Int(len));
             }
-            (_, [only])
+            (_, [subject, indices @ ..])
                 if let Some(quick @ (Quick::Abs | Quick::Sqrt | Quick::Floor | Quick::ToInt | Quick::ToFloat)) =
-                    quick =>
+                    quick
+                    && indices.len() == site.indices() =>
             {
-                self.quick(quick, only, other, sink)
+                let only = self.reach(subject, &site.steps, indices, other);
+                self.quick(quick, &only, other, sink);
+            }
+            (_, [left, right])
+                if let Some(quick @ (Quick::Min | Quick::Max)) = quick
+                    && site.steps.is_empty() =>
+            {
+                self.extreme(quick, [left, right], other, sink);
+            }
+            (_, [only]) if let Some(function) = of_one.and_then(|call| call.of_one_number) => {
+                let number = self.number(only, other);
+                let result = self.call(function as _, &[number], Some(cranelift_codegen::ir::types::F64));
+                sink(self, Val::Float(result));
+            }
+            _ if builtin.is_some_and(|call| !call.changes_subject) && has_guesses() => {
+                self.try_guesses(site, &values, other, sink)
             }
             _ => return Some(self.ask_support_into(site, &values, location, ty, slot)),
         }
@@ -139,7 +163,10 @@ impl<'a> Emitter<'a> {
         };
         let sink = &mut |this: &mut Self, truth| {
             let truth = this.parts(&truth, Type::Bool)[0];
-            this.b.ins().brif(truth, yes, &[], no, &[]);
+            match this.constant_int(truth) {
+                Some(known) => this.goto(if known == 0 { no } else { yes }),
+                None => _ = this.b.ins().brif(truth, yes, &[], no, &[]),
+            }
         };
         match &values[..] {
             [left, right] => self.binary(*operator, [left, right], other, sink),
@@ -152,24 +179,59 @@ impl<'a> Emitter<'a> {
         Some(Some(self.ask_support(&op.site, &values, None, Type::Any)))
     }
 
-    /// With only numbers, the declaration is known now and there is nothing to look at.
-    fn call_with_numbers(&mut self, site: &Site, values: &[Val], ty: Type, slot: usize) -> Option<Val> {
-        let is_simple = values.iter().all(|value| value.ty().is_number()) && site.call()?.quick.is_none();
-        let declaration = site.overloads.for_numbers(values.len()).filter(|_| is_simple)?;
-        let start = self.scratch(values.len() * VALUE_BYTES);
-        for (offset, value) in (0..).step_by(VALUE_BYTES).zip(values) {
-            let view = self.view(value);
-            self.b.ins().store(TRUSTED, view.head, start, offset);
-            self.b.ins().store(TRUSTED, view.bits, start, offset + 8);
+    fn reach(&mut self, subject: &Val, steps: &[Step], indices: &[Val], other: Block) -> Val {
+        if steps.is_empty() {
+            return subject.clone();
         }
-        let (site, declaration, out) = (self.address(site), self.address(declaration), self.slot(slot));
-        let result =
-            self.call(support::call_with_numbers as _, &[self.machine, site, declaration, start, out], Some(WORD));
-        Some(self.result_at(result, slot, ty))
+        let address = self.follow(subject, steps, indices, other);
+        Val::Any(self.view_at(address))
+    }
+
+    /// The last step may also be to a field of a vector or a colour, or to the length of a list.
+    fn get(&mut self, subject: &Val, steps: &[Step], indices: &[Val], other: Block, sink: Sink<'_, 'a>) {
+        let Some((last @ Step { key: Some(key), .. }, path)) = steps.split_last() else {
+            let value = self.reach(subject, steps, indices, other);
+            return sink(self, value);
+        };
+        let owner = self.reach(subject, path, indices, other);
+        let owner = self.view(&owner);
+        let fields: Vec<_> = Small::ALL.into_iter().filter_map(|small| Some((small, small.field(key)?))).collect();
+        let not_in_map = if fields.is_empty() && key != "len" { other } else { self.cold_block() };
+        let address = self.key_of(&Val::Any(owner.clone()), key, last, not_in_map);
+        let value = self.view_at(address);
+        sink(self, Val::Any(value));
+        if not_in_map == other {
+            return;
+        }
+        self.resume(not_in_map);
+        let Some(&(_, field)) = fields.first() else {
+            let list = self.boxed(&Val::Any(owner), kind::LIST, other);
+            let len = self.load(list, self.layout.list_len);
+            return sink(self, Val::Int(len));
+        };
+        let floats = self.content(&Val::Any(owner), fields.iter().flat_map(|(small, _)| small.signatures()), other);
+        let number = self.b.ins().load(cranelift_codegen::ir::types::F64, TRUSTED, floats, field as i32 * 8);
+        sink(self, Val::Float(number));
+    }
+
+    /// Tries each declaration that the operands may suit. A method's subject is at the end of the site's path.
+    fn try_guesses(&mut self, site: &Site, values: &[Val], other: Block, sink: Sink<'_, 'a>) {
+        let (mut given, guesses) = (values.to_vec(), site.guesses.get().map_or(&[][..], Vec::as_slice));
+        if !site.steps.is_empty() {
+            let receiver = self.reach(&values[0], &site.steps, &values[1..], other);
+            given.splice(..=site.indices(), [receiver]);
+        }
+        for (at, guess) in guesses.iter().enumerate() {
+            let next = if at + 1 == guesses.len() { other } else { self.new_block() };
+            self.call_directly(site, guess, &given, next, sink);
+            if next != other {
+                self.resume(next);
+            }
+        }
     }
 
     /// The address of the list or map that the value must be.
-    fn boxed(&mut self, value: &Val, kind: u8, other: Block) -> Value {
+    pub fn boxed(&mut self, value: &Val, kind: u8, other: Block) -> Value {
         let view = self.view(value);
         let is_it = self.is_kind(view.head, kind);
         self.require(is_it, other);
@@ -179,24 +241,31 @@ impl<'a> Emitter<'a> {
     /// The address that a path of one step or more leads to.
     fn follow(&mut self, subject: &Val, steps: &[Step], indices: &[Val], other: Block) -> Value {
         let (mut address, mut indices) = (None, indices.iter());
-        for step in steps {
+        for (at, step) in steps.iter().enumerate() {
             let container = address.map_or_else(|| subject.clone(), |address| Val::Any(self.view_at(address)));
             address = Some(match &step.key {
                 Some(key) => self.key_of(&container, key, step, other),
-                None => self.item_of(&container, indices.next().expect("each index is an operand"), other),
+                None => {
+                    let is_of_map = steps.get(at + 1).is_none_or(|next| next.key.is_some());
+                    self.item_of(&container, indices.next().expect("each index is an operand"), is_of_map, other)
+                }
             });
         }
         address.expect("a path has a step")
     }
 
-    fn item_of(&mut self, list: &Val, index: &Val, other: Block) -> Value {
+    fn item_of(&mut self, list: &Val, index: &Val, is_of_map: bool, other: Block) -> Value {
         let (list, index) = (self.boxed(list, kind::LIST, other), self.integer(index, other));
         let len = self.load(list, self.layout.list_len);
         let is_within = self.b.ins().icmp(IntCC::UnsignedLessThan, index, len);
         self.require(is_within, other);
         let (items, offset) =
             (self.load(list, self.layout.list_items), self.b.ins().ishl_imm_u(index, i64::from(VALUE_BYTES.ilog2())));
-        self.b.ins().iadd(items, offset)
+        let address = self.b.ins().iadd(items, offset);
+        if is_of_map && self.counting.take_if(|counted| *counted == self.b.func.dfg.resolve_aliases(index)).is_some() {
+            self.read_ahead(address, index, len);
+        }
+        address
     }
 
     /// Looks only where the key was found the last time, in a map that is one node.
@@ -225,33 +294,26 @@ impl<'a> Emitter<'a> {
         self.b.ins().iadd_imm_s(value, i64::from(layout.node_values))
     }
 
-    fn set_at(
-        &mut self,
-        address: Value,
-        operator: Option<Operator>,
-        value: &Val,
-        other: Block,
-        sink: super::arithmetic::Sink<'_, 'a>,
-    ) {
+    fn set_at(&mut self, address: Value, operator: Option<Operator>, value: &Val, other: Block, sink: Sink<'_, 'a>) {
         let Some(operator) = operator else {
             self.write_plain(address, value, true, other);
             return sink(self, Val::Unit);
         };
         // This leaves a constant to Rhai, and a bool that is true.
         let old = self.view_at(address);
-        let flag = self.b.ins().band_imm_u(old.head, 0xff00);
+        let (head, flag) = (old.head, self.b.ins().band_imm_u(old.head, 0xff00));
         let is_variable = self.b.ins().icmp_imm_u(IntCC::Equal, flag, 0);
         self.require(is_variable, other);
         if value.ty() == Type::Bool {
             return self.goto(other);
         }
         self.binary(operator, [&Val::Any(old), value], other, &mut |this, new| {
-            let kind = this.b.ins().iconst(
-                cranelift_codegen::ir::types::I8,
-                i64::from(if new.ty() == Type::Int { kind::INT } else { kind::FLOAT }),
-            );
+            // A single byte would hold up the next read of the word.
+            let rest = this.b.ins().band_imm_s(head, !0xff);
+            let head =
+                this.b.ins().bor_imm_u(rest, i64::from(if new.ty() == Type::Int { kind::INT } else { kind::FLOAT }));
             let number = this.parts(&new, new.ty())[0];
-            this.b.ins().store(TRUSTED, kind, address, 0);
+            this.b.ins().store(TRUSTED, head, address, 0);
             this.b.ins().store(TRUSTED, number, address, 8);
             sink(this, Val::Unit);
         });

@@ -3,6 +3,7 @@
 use super::{Emitter, TRUSTED, WORD};
 use crate::script::native::layout::{VALUE_BYTES, kind};
 use crate::script::native::plan::{Place, Type};
+use crate::script::native::small::Small;
 use crate::script::native::support::{self, Arg};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value, types};
@@ -24,6 +25,8 @@ pub enum Val {
     Bool(Value),
     Int(Value),
     Float(Value),
+    /// It has four, of which the last are not used if it has fewer fields.
+    Small(Small, [Value; 4]),
     Any(View),
 }
 
@@ -34,6 +37,7 @@ impl Val {
             Self::Bool(_) => Type::Bool,
             Self::Int(_) => Type::Int,
             Self::Float(_) => Type::Float,
+            Self::Small(small, _) => Type::Small(*small),
             Self::Any(_) => Type::Any,
         }
     }
@@ -48,6 +52,7 @@ impl Val {
             Type::Bool => Self::Bool(parts[0]),
             Type::Int => Self::Int(parts[0]),
             Type::Float => Self::Float(parts[0]),
+            Type::Small(small) => Self::Small(small, std::array::from_fn(|at| parts[at % parts.len()])),
             Type::Any => Self::Any(View { head: parts[0], bits: parts[1], owner, source }),
         }
     }
@@ -59,6 +64,7 @@ pub fn registers(ty: Type) -> &'static [cranelift_codegen::ir::Type] {
         Type::Bool => &[types::I8],
         Type::Int => &[WORD],
         Type::Float => &[types::F64],
+        Type::Small(small) => &[types::F64; 4][..small.fields().len()],
         Type::Any => &[WORD, WORD],
     }
 }
@@ -90,6 +96,12 @@ impl Emitter<'_> {
     pub fn view(&mut self, value: &Val) -> View {
         let (kind, bits) = match *value {
             Val::Any(ref view) => return view.clone(),
+            Val::Small(..) => {
+                let slot = self.new_slot();
+                let address = self.slot(slot);
+                self.store(address, value);
+                return View { owner: Some(slot), ..self.view_at(address) };
+            }
             Val::Unit | Val::Bool(_) => (if matches!(value, Val::Unit) { kind::UNIT } else { kind::BOOL }, self.int(0)),
             Val::Int(number) => (kind::INT, number),
             Val::Float(number) => (kind::FLOAT, self.b.ins().bitcast(WORD, MemFlagsData::new(), number)),
@@ -112,6 +124,12 @@ impl Emitter<'_> {
             }
             Type::Int => Val::Int(view.bits),
             Type::Float => Val::Float(self.b.ins().bitcast(types::F64, MemFlagsData::new(), view.bits)),
+            Type::Small(small) => {
+                let (floats, offsets) = (self.load(view.bits, 0), (0..).step_by(8).take(small.fields().len()));
+                let parts: Vec<_> =
+                    offsets.map(|offset| self.b.ins().load(types::F64, TRUSTED, floats, offset)).collect();
+                Val::from_parts(ty, &parts, None, None)
+            }
             Type::Any => Val::Any(view),
         }
     }
@@ -124,6 +142,7 @@ impl Emitter<'_> {
                 vec![view.head, view.bits]
             }
             Val::Bool(only) | Val::Int(only) | Val::Float(only) if value.ty() == ty => vec![only],
+            Val::Small(small, floats) if value.ty() == ty => floats[..small.fields().len()].to_vec(),
             _ => Vec::new(),
         }
     }
@@ -131,6 +150,11 @@ impl Emitter<'_> {
     pub fn is_kind(&mut self, head: Value, kind: u8) -> Value {
         let byte = self.b.ins().ireduce(types::I8, head);
         self.b.ins().icmp_imm_u(IntCC::Equal, byte, i64::from(kind))
+    }
+
+    pub fn is_not_shared(&mut self, head: Value) -> Value {
+        let byte = self.b.ins().ireduce(types::I8, head);
+        self.b.ins().icmp_imm_u(IntCC::NotEqual, byte, i64::from(kind::SHARED))
     }
 
     pub fn is_plain(&mut self, head: Value) -> Value {
@@ -150,7 +174,7 @@ impl Emitter<'_> {
     pub fn write_plain(&mut self, address: Value, value: &Val, must_be_variable: bool, otherwise: Block) {
         let (old, mut view) = (self.load(address, 0), self.view(value));
         let mut fits = self.is_plain(old);
-        if matches!(value, Val::Any(_)) {
+        if matches!(value, Val::Any(_) | Val::Small(..)) {
             let (is_plain, flag) = (self.is_plain(view.head), self.constant_flag(view.head));
             (fits, view.head) = (self.b.ins().band(fits, is_plain), self.b.ins().band_not(view.head, flag));
         }
@@ -193,7 +217,12 @@ impl Emitter<'_> {
 
     /// Makes a slot, or the place for the function's result, hold the value.
     pub fn store(&mut self, address: Value, value: &Val) {
-        let (other, done) = (self.cold_block(), self.b.create_block());
+        if let Val::Small(small, [x, y, z, w]) = *value {
+            let small = self.int(small as i64);
+            self.call(support::box_small as _, &[address, small, x, y, z, w], None);
+            return;
+        }
+        let (other, done) = (self.cold_block(), self.new_block());
         self.write_plain(address, value, false, other);
         self.goto(done);
         self.resume(other);
@@ -225,7 +254,7 @@ impl Emitter<'_> {
     }
 
     pub fn merge(&mut self, ty: Type) -> Merge {
-        let block = self.b.create_block();
+        let block = self.new_block();
         registers(ty).iter().for_each(|register| _ = self.b.append_block_param(block, *register));
         Merge { block, ty, is_reached: false, owner: None, source: None }
     }

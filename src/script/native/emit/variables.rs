@@ -2,7 +2,6 @@
 
 use super::values::{Val, View, registers};
 use super::{Emitter, WORD};
-use crate::script::native::layout::kind;
 use crate::script::native::plan::{Effects, LocalId, Node, Place, Root, Type, Variable};
 use crate::script::native::support::{self, Arg, Machine, This};
 use crate::script::native::units::Unit;
@@ -74,7 +73,7 @@ impl Emitter<'_> {
                 Storage::Slot(slot) | Storage::Captured { slot, .. } => {
                     self.reset_cell(parameter);
                     let (slot, view, other, done) =
-                        (self.slot(slot), self.view_at(address), self.cold_block(), self.b.create_block());
+                        (self.slot(slot), self.view_at(address), self.cold_block(), self.new_block());
                     self.write_plain(slot, &Val::Any(view), false, other);
                     self.goto(done);
                     self.resume(other);
@@ -131,8 +130,7 @@ impl Emitter<'_> {
     pub fn unshared(&mut self, value: Val) -> Val {
         let Val::Any(view) = value else { return value };
         let Some(source) = view.source.clone() else { return Val::Any(view) };
-        let is_shared = self.is_kind(view.head, kind::SHARED);
-        let (is_not, slot) = (self.b.ins().bxor_imm_u(is_shared, 1), self.new_slot());
+        let (is_not, slot) = (self.is_not_shared(view.head), self.new_slot());
         Val::Any(View { source: Some(source), ..self.own_unless(is_not, view, slot) })
     }
 

@@ -4,12 +4,14 @@
 //! Whatever is not a common case, every error included, is left to Rhai by way of that piece.
 
 mod effects;
+mod guess;
 mod operations;
 mod overloads;
 mod statements;
 mod types;
 
 pub use effects::{Effects, Place, Zone};
+pub use guess::Guess;
 pub use overloads::{Overloads, Table};
 pub use statements::translate;
 pub use types::Type;
@@ -19,7 +21,7 @@ use crate::script::Slot;
 use crate::script::run::Mark;
 use foldhash::HashMap;
 use rhai::{Dynamic, Expr, ImmutableString, Position, RangeCase};
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 pub type LocalId = usize;
 
@@ -213,6 +215,7 @@ pub enum Sweep {
     ForEach,
 }
 
+#[derive(Default)]
 pub struct Call {
     pub name: ImmutableString,
     pub is_method: bool,
@@ -220,6 +223,8 @@ pub struct Call {
     /// Whether a built-in of this name can be what is called.
     pub builtin: bool,
     pub quick: Option<Quick>,
+    /// What it does with a number, if that is all that it takes.
+    pub of_one_number: Option<extern "C" fn(f64) -> f64>,
     pub sweep: Option<Sweep>,
     /// Whether a built-in may change its first argument.
     pub changes_subject: bool,
@@ -259,6 +264,8 @@ pub struct Site {
     /// From the subject to what is read, set or called.
     pub steps: Vec<Step>,
     pub overloads: Overloads,
+    /// Made along with the code, which refers to them.
+    pub guesses: OnceCell<Vec<Guess>>,
     /// Its operands are the last variables in scope. Its subject is `this`, unless that is a global.
     pub fallback: Expr,
     pub operands: usize,

@@ -2,9 +2,10 @@
 
 use super::statements::Translator;
 use super::{Action, Call, Node, Op, Overloads, Root, Site, Step};
+use crate::script::api;
 use crate::script::compile::chain::{ITERATING, Link, join, split};
 use crate::script::compile::tree::{block, call_hash, variable};
-use crate::script::run::{Loan, NO_SETTER};
+use crate::script::run::{APART, Loan, NO_SETTER};
 use rhai::{BinaryExpr, Expr, FnCallExpr, ImmutableString, OpAssignment, Position, Stmt, StmtBlock};
 
 /// Rhai's own functions that leave their first argument as it is. Any other is taken to change it.
@@ -15,12 +16,13 @@ const CHECKED: [&str; 2] = ["pad", "blob"];
 
 impl Site {
     pub(super) fn other(fallback: Expr, operands: usize) -> Self {
-        let (position, (steps, overloads, root, overlaps, subject_is_captured)) =
+        let (position, (steps, overloads, guesses, root, overlaps, subject_is_captured)) =
             (fallback.position(), Default::default());
         Self {
             action: Action::Other,
             steps,
             overloads,
+            guesses,
             fallback,
             operands,
             has_subject: false,
@@ -71,6 +73,7 @@ impl Translator<'_> {
 
     pub fn operation(&mut self, mut expr: Expr) -> Option<Node> {
         let (action, operands) = match &mut expr {
+            Expr::FnCall(call, _) if call.name == APART => return self.expr(call.args[0].take()),
             Expr::FnCall(call, _) if call.op_token.is_none() => return self.function_call(expr),
             Expr::Dot(..) | Expr::Index(..) => return self.chain(expr),
             Expr::Custom(..) => return self.loan(expr),
@@ -148,6 +151,7 @@ impl Translator<'_> {
             script,
             builtin,
             quick: name.parse().ok().filter(|_| builtin),
+            of_one_number: api::of_one_number(name).filter(|_| builtin && arity == 1),
             sweep: name.parse().ok().filter(|_| calls_back && is_method && arity == 2),
             changes_subject: is_open || calls_back || ((is_native || script.is_none()) && !is_read_only),
             calls_back,
@@ -241,10 +245,22 @@ impl Translator<'_> {
                     this.expr(std::mem::replace(operand, variable(name.clone(), 0, operand.start_position())))?;
                 nodes.push(Node::Let(this.declare(&name), value.into()));
             }
-            let tail = links.split_off(call_at + 1);
-            nodes.push(this.chain(join(join(root, links), tail))?);
+            let root_kind = this.variable(&root).map(|variable| variable.root);
+            nodes.push(if matches!(root_kind, Some(Root::Local(local)) if this.locals[local].captured) {
+                this.whole_chain(root, links)?
+            } else {
+                let tail = links.split_off(call_at + 1);
+                this.chain(join(join(root, links), tail))?
+            });
             Some(Node::Block(nodes))
         })
+    }
+
+    /// Rhai keeps a captured variable locked to the end of a chain, and a closure may run into that.
+    fn whole_chain(&mut self, mut root: Expr, mut links: Vec<Link>) -> Option<Node> {
+        let (operands, subject) = (hollow(operands_of(&mut links)), self.cut_subject(&mut root));
+        let call = Call { is_method: true, changes_subject: true, is_open: true, ..Call::default() };
+        self.op(operands, Some(subject), Site { action: Action::Call(call), ..Site::other(join(root, links), 0) })
     }
 
     /// As a call, `clock.time` has a type that is known.
@@ -259,18 +275,8 @@ impl Translator<'_> {
             .units
             .table()
             .find(&property.0.0, 1)
-            .on(owners.for_numbers(0).filter(|_| owner.name.starts_with('$'))?.result)?;
-        let call = Call {
-            name: property.0.0.clone(),
-            is_method: true,
-            script: None,
-            builtin: true,
-            quick: None,
-            sweep: None,
-            changes_subject: false,
-            calls_back: false,
-            is_open: false,
-        };
+            .on(owners.known(&[]).filter(|_| owner.name.starts_with('$'))?.result)?;
+        let call = Call { name: property.0.0.clone(), is_method: true, builtin: true, ..Call::default() };
         let site = Site {
             action: Action::Call(call),
             overloads,

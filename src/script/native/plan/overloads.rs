@@ -3,8 +3,8 @@
 use super::Type;
 use crate::geometry::array::Numbers;
 use crate::script::api;
-use crate::script::bind::{Declaration, Kinded};
-use crate::script::native::layout::{kind, signature};
+use crate::script::bind::{Colors, Declaration, Given, Kinded};
+use crate::script::native::small::Small;
 use foldhash::HashMap;
 use rhai::{Dynamic, Engine};
 use std::any::TypeId;
@@ -15,30 +15,24 @@ const ANY: TypeId = TypeId::of::<Dynamic>();
 const NUMBERS: [TypeId; 2] = [TypeId::of::<i64>(), TypeId::of::<f64>()];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Returns {
-    Nothing,
-    Bool,
-    Int,
-    Float,
-    /// A float if all its arguments are numbers.
-    FloatForNumbers,
-    /// As that, but an integer if they are all integers.
+pub enum Returns {
+    Always(Type),
+    /// If all its arguments are numbers.
+    ForNumbers(Type),
+    /// A float if all its arguments are numbers, but an integer if they are all integers.
     AsGiven,
-    Other,
 }
 
 impl Returns {
-    fn of(declaration: &Declaration) -> Self {
-        let ty = declaration.result;
-        let known = [
-            (TypeId::of::<()>(), Self::Nothing),
-            (TypeId::of::<bool>(), Self::Bool),
-            (TypeId::of::<i64>(), Self::Int),
-            (TypeId::of::<f64>(), Self::Float),
-            (TypeId::of::<Numbers>(), Self::FloatForNumbers),
-            (TypeId::of::<Kinded>(), Self::AsGiven),
-        ];
-        known.into_iter().find(|(other, _)| *other == ty).map_or(Self::Other, |(_, returns)| returns)
+    pub fn of(declaration: &Declaration) -> Self {
+        let mut unboxed =
+            [Type::Unit, Type::Bool, Type::Int, Type::Float].into_iter().chain(Small::ALL.map(Type::Small));
+        match declaration.result {
+            ty if ty == TypeId::of::<Numbers>() => Self::ForNumbers(Type::Float),
+            ty if ty == TypeId::of::<Colors>() => Self::ForNumbers(Type::Small(Small::Color)),
+            ty if ty == TypeId::of::<Kinded>() => Self::AsGiven,
+            ty => Self::Always(unboxed.find(|unboxed| unboxed.id() == Some(ty)).unwrap_or(Type::Any)),
+        }
     }
 }
 
@@ -54,7 +48,7 @@ impl Overload {
     fn is_maths(&self) -> bool {
         self.types.iter().all(|ty| *ty == ANY)
             && self.declaration.is_some_and(|declaration| {
-                matches!(Returns::of(declaration), Returns::FloatForNumbers | Returns::AsGiven)
+                matches!(Returns::of(declaration), Returns::ForNumbers(Type::Float) | Returns::AsGiven)
             })
     }
 }
@@ -111,6 +105,15 @@ impl Overloads {
         self.all.is_empty()
     }
 
+    pub fn declarations(&self) -> impl Iterator<Item = &'static Declaration> {
+        self.all.iter().filter_map(|overload| overload.declaration)
+    }
+
+    #[inline(always)]
+    pub fn depends_on(&self, argument: usize) -> bool {
+        self.deciding >> argument & 1 == 1
+    }
+
     /// Those that take this type first, if there are any.
     pub fn on(self, first: TypeId) -> Option<Self> {
         let all: Rc<[_]> = self.all.iter().filter(|overload| overload.types[0] == first).cloned().collect();
@@ -126,7 +129,7 @@ impl Overloads {
                 .all(|overload| overload.declaration.is_some_and(|declaration| !declaration.changes_first()))
     }
 
-    fn choose(&self, types: &[TypeId]) -> Option<&'static Declaration> {
+    pub fn choose(&self, types: &[TypeId]) -> Option<&'static Declaration> {
         let mut fitting = self.all.iter().filter(|overload| {
             overload.types.iter().zip(types).all(|(wanted, given)| *wanted == ANY || wanted == given)
         });
@@ -135,51 +138,55 @@ impl Overloads {
         fitting.next()?.declaration.or_else(|| agreeing?.declaration)
     }
 
+    /// Adds the signature of an argument to the key for `choice`, which starts at 0.
+    #[inline(always)]
+    pub fn mix(&self, key: u64, at: usize, signature: usize) -> u64 {
+        let mixed = (key.rotate_left(29) ^ (signature << 3 | at) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        if self.depends_on(at) { mixed } else { key }
+    }
+
     /// `None` leaves the call to Rhai.
-    #[inline]
-    pub fn resolve(&self, values: &[&mut Dynamic]) -> Option<&'static Declaration> {
-        let (mut key, mut deciding) = (0_u64, self.deciding);
-        while deciding != 0 {
-            let signature = signature(values[deciding.trailing_zeros() as usize]);
-            if signature == usize::from(kind::SHARED) {
-                return None;
-            }
-            key = (key.rotate_left(29) ^ signature as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            deciding &= deciding - 1;
-        }
+    #[inline(always)]
+    pub fn choice(&self, key: u64, values: &[Given]) -> Option<&'static Declaration> {
         match [self.chosen[0].get(), self.chosen[1].get()] {
             [Some((known, choice)), _] | [_, Some((known, choice))] if known == key => choice,
-            _ => self.resolve_anew(key, values),
+            _ => self.choose_anew(key, values),
         }
     }
 
     #[cold]
-    fn resolve_anew(&self, key: u64, values: &[&mut Dynamic]) -> Option<&'static Declaration> {
-        let choice = self.choose(&values.iter().map(|value| Dynamic::type_id(value)).collect::<Vec<_>>());
+    fn choose_anew(&self, key: u64, values: &[Given]) -> Option<&'static Declaration> {
+        let type_of = |value: &Given| {
+            if let Given::Boxed(value) = value { Dynamic::type_id(value) } else { value.to_dynamic().type_id() }
+        };
+        let choice = self.choose(&values.iter().map(type_of).collect::<Vec<_>>());
         self.chosen[1].set(self.chosen[0].replace(Some((key, choice))));
         choice
     }
 
-    /// The one that is called if every argument is a number of one kind or the other.
-    pub fn for_numbers(&self, count: usize) -> Option<&'static Declaration> {
-        let [integers, floats] = NUMBERS.map(|ty| self.choose(&vec![ty; count]));
-        integers.filter(|integers| floats.is_some_and(|floats| std::ptr::eq(floats, *integers)))
+    /// The one that is called, if the type of every argument is known.
+    pub fn known(&self, arguments: &[Type]) -> Option<&'static Declaration> {
+        self.choose(&arguments.iter().map(|ty| ty.id()).collect::<Option<Vec<_>>>()?)
     }
 
     /// What a call gives, if it gives anything.
     pub fn result(&self, arguments: &[Type]) -> Type {
+        let numbers = arguments.iter().all(|ty| ty.is_number());
         let of = |declaration: Option<&Declaration>| match declaration.map(Returns::of) {
-            Some(Returns::Nothing) => Type::Unit,
-            Some(Returns::Bool) => Type::Bool,
-            Some(Returns::Int) => Type::Int,
-            Some(Returns::Float) => Type::Float,
+            Some(Returns::Always(ty)) => ty,
+            Some(Returns::AsGiven) if arguments.iter().all(|ty| *ty == Type::Int) => Type::Int,
+            Some(Returns::AsGiven) if numbers => Type::Float,
+            Some(Returns::ForNumbers(ty)) if numbers => ty,
             _ => Type::Any,
         };
-        let numbers = arguments.iter().all(|ty| ty.is_number()).then(|| self.for_numbers(arguments.len())).flatten();
-        match numbers.map(Returns::of) {
-            Some(Returns::AsGiven) if arguments.iter().all(|ty| *ty == Type::Int) => Type::Int,
-            Some(Returns::AsGiven | Returns::FloatForNumbers) => Type::Float,
-            _ => self.all.iter().map(|overload| of(overload.declaration)).reduce(Type::join).unwrap_or(Type::Any),
-        }
+        let may_fit = |overload: &&Overload| {
+            overload
+                .types
+                .iter()
+                .zip(arguments)
+                .all(|(wanted, given)| *wanted == ANY || given.id().is_none_or(|id| id == *wanted))
+        };
+        let any = || self.all.iter().filter(may_fit).map(|overload| of(overload.declaration)).reduce(Type::join);
+        self.known(arguments).map(|known| of(Some(known))).or_else(any).unwrap_or(Type::Any)
     }
 }

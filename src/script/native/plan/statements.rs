@@ -168,7 +168,8 @@ impl Translator<'_> {
         position: Position,
     ) -> Option<Node> {
         let is_short = each.expr.get_literal_value(None).is_some_and(|over| {
-            over.try_cast::<std::ops::Range<i64>>().is_none_or(|range| range.end.saturating_sub(range.start) <= FEW_TURNS)
+            over.try_cast::<std::ops::Range<i64>>()
+                .is_none_or(|range| range.end.saturating_sub(range.start) <= FEW_TURNS)
         });
         let (namespace, args) = (
             Default::default(),

@@ -1,6 +1,8 @@
 //! Works out which variables and expressions always hold one plain type.
 
 use super::{Action, For, Node, Op, Operator, Plan, Quick, Root, Site};
+use crate::script::native::small::Small;
+use std::any::TypeId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
@@ -10,6 +12,7 @@ pub enum Type {
     Bool,
     Int,
     Float,
+    Small(Small),
     Any,
 }
 
@@ -20,6 +23,21 @@ impl Type {
             _ if self == other => self,
             _ => Self::Any,
         }
+    }
+
+    pub fn id(self) -> Option<TypeId> {
+        match self {
+            Self::Never | Self::Any => None,
+            Self::Unit => Some(TypeId::of::<()>()),
+            Self::Bool => Some(TypeId::of::<bool>()),
+            Self::Int => Some(TypeId::of::<i64>()),
+            Self::Float => Some(TypeId::of::<f64>()),
+            Self::Small(small) => Some(small.type_id()),
+        }
+    }
+
+    pub fn is_small(self) -> bool {
+        matches!(self, Self::Small(_))
     }
 
     pub fn is_number(self) -> bool {
@@ -45,18 +63,36 @@ impl Operator {
 }
 
 impl Site {
+    /// If its path is one field of a vector or a colour of that type.
+    pub fn field_of(&self, subject: Type) -> Option<usize> {
+        let (Type::Small(small), [step]) = (subject, &self.steps[..]) else { return None };
+        small.field(step.key.as_ref()?)
+    }
+
+    /// What a function is given, once the path has been followed.
+    pub fn passed(&self, arguments: &[Type]) -> Vec<Type> {
+        if self.steps.is_empty() {
+            arguments.to_vec()
+        } else {
+            [&[Type::Any], &arguments[self.indices() + 1..]].concat()
+        }
+    }
+
     /// `arguments` are the subject, if there is one, and then the operands.
     pub fn result(&self, arguments: &[Type]) -> Type {
         use Type::{Any, Float, Int};
         match &self.action {
             _ if arguments.contains(&Type::Never) => Type::Never,
+            Action::Operate(_)
+                if arguments.iter().any(|ty| ty.is_small()) && self.overloads.known(arguments).is_some() =>
+            {
+                self.overloads.result(arguments)
+            }
             Action::Operate(operator) => operator.result(arguments),
+            Action::Get if self.field_of(arguments[0]).is_some() => Float,
             Action::Set(_) => Type::Unit,
             Action::Call(call) if call.builtin && !self.may_run_script() => {
-                let mut arguments = arguments.to_vec();
-                if !self.steps.is_empty() {
-                    arguments.splice(..=self.indices(), [Any]);
-                }
+                let arguments = self.passed(arguments);
                 match (call.quick, &arguments[..]) {
                     (Some(Quick::Len | Quick::ToInt), [_])
                     | (Some(Quick::Abs), [Int])

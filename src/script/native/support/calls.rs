@@ -2,25 +2,18 @@
 //!
 //! A function here that gives `None` has changed nothing, and leaves the operation to Rhai.
 
+use super::declared::{resolved, room};
 use super::machine::{can_take, with_position};
 use super::paths::Walk;
-use super::values::{Arg, is_light};
-use super::{Code, Machine, This};
-use crate::geometry::array::Numbers;
-use crate::script::bind::{Declaration, Outcome, is_small_type, number};
+use super::values::Arg;
+use super::{Code, Done, Machine, This};
+use crate::script::bind::number;
 use crate::script::native::UnitId;
 use crate::script::native::layout::{is_plain, kind, kind_of};
 use crate::script::native::plan::{Action, Call, Operator, Place, Quick, Root, Site, Sweep, Zone};
 use rhai::{Array, Dynamic, EvalAltResult, FnPtr, Map, Position};
 use smallvec::SmallVec;
-use std::any::TypeId;
 use std::ptr::null;
-
-/// What a call of a declaration counts for, in turns of a loop.
-const CALL_FUEL: i64 = 32;
-
-/// The place of an operation's result. It is null after an error.
-type Done = *const Dynamic;
 
 /// Does whatever a site stands for. `outer` is its subject's variable, if that is in memory.
 pub extern "C" fn operate(
@@ -46,73 +39,7 @@ pub extern "C" fn operate(
     })
 }
 
-/// A call whose arguments are all numbers, and whose declaration is known. `values` are side by side.
-pub extern "C" fn call_with_numbers(
-    machine: &mut Machine,
-    site: &Site,
-    declaration: &'static Declaration,
-    values: *mut Dynamic,
-    out: &mut Dynamic,
-) -> Done {
-    // SAFETY: by the contract, there is a value for the subject and for each operand.
-    let values = unsafe { std::slice::from_raw_parts_mut(values, site.operands + usize::from(site.has_subject)) };
-    let mut values: SmallVec<[_; 8]> = values.iter_mut().collect();
-    machine.guarded(null(), |machine| machine.finish_call(declaration, &mut values, site.position, out))
-}
-
 impl Machine<'_> {
-    #[inline]
-    pub fn declared(
-        &mut self,
-        declaration: &'static Declaration,
-        values: &mut [&mut Dynamic],
-        out: &mut Dynamic,
-    ) -> Outcome<()> {
-        self.fuel -= CALL_FUEL;
-        // An array that it gave last time goes first, so that its memory can be used again.
-        if declaration.result == TypeId::of::<Numbers>() && !is_plain(out) {
-            drop(out.take());
-        }
-        let context = &mut *self.shared.context.borrow_mut();
-        declaration.run(context, values, out)?;
-        if !is_plain(out) && !is_small_type(declaration.result) && !is_light(out) {
-            self.allocated();
-            context.check_memory()?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn finish_call(
-        &mut self,
-        declaration: &'static Declaration,
-        values: &mut [&mut Dynamic],
-        position: Position,
-        out: &mut Dynamic,
-    ) -> Done {
-        self.shared.context.borrow_mut().call_site = position;
-        match self.declared(declaration, values, out) {
-            Ok(()) => out,
-            Err(fault) => self.fail(fault, position),
-        }
-    }
-
-    /// For a first argument that is a copy, which the declaration may use up.
-    #[inline]
-    fn call_on_copies(&mut self, site: &Site, args: &mut [Arg], out: &mut Dynamic) -> Option<Done> {
-        let mut values: SmallVec<[_; 8]> = args.iter_mut().map(|arg| &mut *arg.view).collect();
-        let declaration = site.overloads.resolve(&values)?;
-        if !declaration.changes_first() {
-            return Some(self.finish_call(declaration, &mut values, site.position, out));
-        }
-        drop(values);
-        let (first, rest) = args.split_first_mut()?;
-        let mut first = if site.root.is_some() { first.view.flatten_clone() } else { first.take() };
-        let mut values: SmallVec<[_; 8]> =
-            [&mut first].into_iter().chain(rest.iter_mut().map(|arg| &mut *arg.view)).collect();
-        Some(self.finish_call(declaration, &mut values, site.position, out))
-    }
-
     fn operator(&mut self, site: &Site, operator: Operator, args: &mut [Arg], out: &mut Dynamic) -> Option<Done> {
         let is_range = matches!(operator, Operator::Until | Operator::Through);
         let same = match args {
@@ -229,10 +156,10 @@ impl Machine<'_> {
                 Some(done)
             }
             _ => {
-                let mut values: SmallVec<[_; 8]> =
-                    [receiver].into_iter().chain(walk.operands.iter_mut().map(|arg| &mut *arg.view)).collect();
-                let declaration = site.overloads.resolve(&values).filter(|declaration| !declaration.changes_first())?;
-                Some(self.finish_call(declaration, &mut values, site.position, out))
+                let (values, room) =
+                    ([receiver].into_iter().chain(walk.operands.iter_mut().map(|arg| &mut *arg.view)), &mut room());
+                let (declaration, given) = resolved(&site.overloads, values, room)?;
+                (!declaration.changes_first()).then(|| self.call_into(declaration, given, site.position, out))
             }
         }
     }
@@ -360,7 +287,9 @@ impl Machine<'_> {
             (Quick::Len, []) if is_list => (first.read_lock::<Array>()?.len() as i64).into(),
             (Quick::IsEmpty, []) if is_list => first.read_lock::<Array>()?.is_empty().into(),
             (Quick::Push, [item]) if is_list && may_change && !first.is_read_only() => {
-                self.fuel -= if is_plain(&item.view) { 4 } else { 128 };
+                if !is_plain(&item.view) {
+                    self.next_visit = 0;
+                }
                 let item = item.take();
                 first.write_lock::<Array>()?.push(item);
                 Dynamic::UNIT

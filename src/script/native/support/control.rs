@@ -1,12 +1,12 @@
 //! What `for`, `switch`, `try` and `with` need.
 
 use super::machine::with_position;
-use super::{Arg, Machine};
+use super::{Arg, Machine, This};
 use crate::geometry::array::NumArray;
 use crate::script::bind::Steps;
 use crate::script::native::plan::{For, Switch, Try, With};
 use crate::script::run::{Outer, RhaiResult};
-use crate::script::value::get;
+use crate::script::value::{apart, get};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{Array, Dynamic, EvalAltResult};
 use std::cell::{Cell, RefCell};
@@ -44,7 +44,7 @@ fn integers(start: i64, end: i128, step: i64) -> Iteration {
 impl Machine<'_> {
     fn iteration(&mut self, each: &For, over: &mut Arg, keeper: &mut Dynamic) -> RhaiResult<Iteration> {
         if over.view.is_shared() {
-            *keeper = over.view.flatten_clone();
+            *keeper = apart(over.view.flatten_clone());
             self.allocated();
             *over = Arg::of(keeper);
         }
@@ -90,6 +90,34 @@ impl Machine<'_> {
     }
 }
 
+/// Before a loop that changes `this`, over a global's list that may hold it. `variable` is null, or the list.
+///
+/// Copies the item that holds `this` into `keeper`, and returns where that item is. If there is no
+/// telling which it is, the loop is given a copy of the whole list instead.
+pub extern "C" fn set_aside(
+    machine: &mut Machine,
+    over: &mut Arg,
+    variable: *mut Dynamic,
+    keeper: &mut Dynamic,
+) -> *const Dynamic {
+    let This { content, item, .. } = machine.this;
+    let items = over.view.read_lock::<Array>().filter(|_| !over.view.is_shared()).map(|list| list.as_ptr_range());
+    let own = [content, item]
+        .map(<*mut _>::cast_const)
+        .into_iter()
+        .find(|own| items.as_ref().is_some_and(|items| items.contains(own)));
+    match own {
+        // SAFETY: it is an item of the list.
+        Some(own) => machine.store(keeper, &mut Arg::of(unsafe { &*own })),
+        None if items.is_some() && !variable.is_null() && !item.is_null() && item != variable => {}
+        None => {
+            machine.store(keeper, over);
+            *over = Arg::of(keeper);
+        }
+    }
+    own.unwrap_or(std::ptr::null())
+}
+
 /// `keeper` is a slot for whatever must last as long as the loop. Returns false on an error.
 pub extern "C" fn begin_loop(
     machine: &mut Machine,
@@ -99,6 +127,15 @@ pub extern "C" fn begin_loop(
     out: &mut std::mem::MaybeUninit<Iteration>,
 ) -> bool {
     machine.settle(|machine| machine.iteration(each, over, keeper)).map(|iteration| out.write(iteration)).is_some()
+}
+
+pub const READ_AHEAD: usize = 8;
+
+/// Has the processor fetch the maps that come a little after this item, of which `left` remain.
+pub extern "C" fn read_ahead(machine: &Machine, item: *const Dynamic, left: usize) {
+    // SAFETY: by the contract, they are the rest of a list.
+    let items = unsafe { std::slice::from_raw_parts(item, left) };
+    items.iter().skip(READ_AHEAD).take(READ_AHEAD).for_each(|item| machine.native.layout.fetch_map(item));
 }
 
 /// Returns 1 with the item in `out`, 0 at the end, and -1 on an error.

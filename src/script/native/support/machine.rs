@@ -1,19 +1,18 @@
 //! The state of a run of machine code, the way into it, and the way back out to Rhai.
 
 use super::values::{Arg, is_light};
-use crate::script::Slot;
 use crate::script::bind::Fault;
 use crate::script::native::plan::{Root, Site, Variable};
-use crate::script::native::{Compiled, Native, UnitId};
+use crate::script::native::{Compiled, Native, UnitId, ticks};
 use crate::script::run::{Mark, Outer, RhaiResult, Shared};
+use crate::script::value::apart;
+use crate::script::{Context, Slot};
 use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Position, Scope};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
-
-/// How many turns of a loop go by between visits to the monitor. A call counts for several.
-const FUEL: i64 = 512;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// It takes the frame, the arguments, `this` and the place for the result, and returns false on an error.
 pub type Entry = unsafe extern "C" fn(*mut Machine, *mut Dynamic, *mut Arg, *const This, *mut Dynamic) -> bool;
@@ -31,7 +30,7 @@ pub struct This {
     pub content: *mut Dynamic,
     /// The shared cell that holds it, or else the same.
     pub outer: *mut Dynamic,
-    /// The variable's item that it lies in, or else the same. Changes through `this` reach no other.
+    /// The variable's item that it lies in, or else the same, or null if that is not known.
     pub item: *mut Dynamic,
 }
 
@@ -43,16 +42,19 @@ impl This {
     }
 }
 
-/// Machine code reads the first four fields.
+/// Machine code reads the first five fields.
 #[repr(C)]
 pub struct Machine<'a> {
-    pub fuel: i64,
+    /// The count of ticks at which a loop or a call must visit the monitor.
+    pub next_visit: u64,
     /// The call level, above a byte for the depth of a loop.
     pub rank: u64,
     /// A loop of a lower rank must visit the monitor at once, so that a stuck one can be named.
     pub wanted_rank: u64,
     /// By slot, the content of each global that has been found to exist and not to be locked.
     pub globals: *mut *mut Dynamic,
+    /// Nothing borrows it while machine code runs, since a built-in function never runs a script.
+    pub context: *mut Context,
     /// Whether the running frame may hold something that must be dropped when its function ends.
     pub frame_is_used: bool,
     pub this: This,
@@ -62,7 +64,7 @@ pub struct Machine<'a> {
     pub outers: Vec<Outer>,
     pub compiled: &'a Compiled,
     pub shared: &'a Shared,
-    native: &'a Native,
+    pub native: &'a Native,
     pub engine: &'a Engine,
     global: &'a mut GlobalRuntimeState,
     caches: Caches,
@@ -97,17 +99,18 @@ impl Machine<'_> {
         let mut args: SmallVec<[Arg; 8]> = parameters.map(|(.., value)| Arg::of(value)).collect();
         let this = script.this_ptr_mut().map_or(This::NONE, |outer| {
             let content = open_cell(outer);
-            This { content, outer, item: content }
+            This { content, item: if outer.is_shared() { null_mut() } else { content }, outer }
         });
         if !can_take(unit.captures, &mut args) || (code.uses_this && this.content.is_null()) {
             return None;
         }
         let mut globals: SmallVec<[*mut Dynamic; 32]> = smallvec::smallvec![null_mut(); compiled.units.slots];
         let mut machine = Machine {
-            fuel: FUEL,
+            next_visit: ticks::next(),
             rank: (script.call_level() as u64) << 8,
             wanted_rank: u64::MAX,
             globals: globals.as_mut_ptr(),
+            context: shared.context.as_ptr(),
             frame_is_used: false,
             this,
             error: None,
@@ -159,9 +162,12 @@ impl Machine<'_> {
         position: Position,
     ) -> bool {
         let (unit, outer_rank) = (&self.compiled.units[id], self.rank);
-        (self.rank, self.fuel) = (outer_rank + (levels << 8), self.fuel - 4);
+        self.rank = outer_rank + (levels << 8);
         // The monitor also bounds recursion, and notes what a set-up has entered.
-        let must_visit = self.fuel < 0 || self.rank < self.wanted_rank || self.rank >= 64 << 8 || self.in_set_up;
+        let must_visit = ticks::TICKS.load(Relaxed) >= self.next_visit
+            || self.rank < self.wanted_rank
+            || self.rank >= 64 << 8
+            || self.in_set_up;
         let finished =
             (!must_visit || self.visit_monitor(code.mark, &unit.key)) && self.run(id, code, args, this, result);
         self.rank = outer_rank;
@@ -187,7 +193,7 @@ impl Machine<'_> {
         let may_go_on = monitor.pass(mark, name, (self.rank >> 8) as usize);
         self.wanted_rank =
             monitor.outermost_rank().map_or(u64::MAX, |(level, depth)| (level as u64) << 8 | u64::from(depth));
-        self.fuel = FUEL;
+        self.next_visit = ticks::next();
         if !may_go_on {
             self.error = Some(EvalAltResult::ErrorTerminated(Dynamic::UNIT, mark.position()).into());
         }
@@ -255,7 +261,7 @@ impl Machine<'_> {
             .cloned();
         match self.evaluate(site, operands.into_iter(), this.or(copy.as_mut())) {
             Ok(result) => {
-                *out = result.flatten();
+                *out = if matches!(site.root, Some((Root::Global(_), _))) { apart(result) } else { result.flatten() };
                 out
             }
             Err(mut error) => {

@@ -6,13 +6,18 @@
 
 mod calls;
 mod control;
+mod declared;
 mod machine;
 mod numbers;
 mod paths;
 mod values;
 
-pub use calls::{call_with_numbers, operate};
+pub use calls::operate;
 pub use control::*;
+pub use declared::{learn, take_mishap};
 pub use machine::{Code, Entry, Machine, This, find_global, open_cell, pass_mark};
 pub use numbers::*;
-pub use values::{Arg, keep, make_constant, share};
+pub use values::{Arg, box_small, keep, make_constant, share};
+
+/// The place of an operation's result. It is null after an error.
+type Done = *const rhai::Dynamic;

@@ -3,13 +3,13 @@
 //! Each function here gives `None`, having changed nothing, to leave the operation to Rhai.
 
 use super::Machine;
-use super::values::{Arg, copy_into};
+use super::declared::{resolved, room};
+use super::values::{Arg, copy_into, put};
 use crate::geometry::array::NumArray;
-use crate::script::bind::number;
+use crate::script::bind::{Given, number};
 use crate::script::native::layout::{kind, kind_of};
-use crate::script::native::plan::{Operator, Site, Step};
+use crate::script::native::plan::{Operator, Overloads, Site, Step};
 use rhai::{Array, Dynamic, Map};
-use smallvec::SmallVec;
 
 /// How far a path has been followed through lists and maps.
 pub struct Walk<'a> {
@@ -88,6 +88,22 @@ fn element(array: &NumArray, index: &Dynamic) -> Option<usize> {
 }
 
 impl Machine<'_> {
+    fn access<const N: usize>(
+        &mut self,
+        overloads: &Overloads,
+        values: [&mut Dynamic; N],
+        out: &mut Dynamic,
+    ) -> Option<()> {
+        let room = &mut room();
+        let first: *mut Dynamic = values[0];
+        let (declaration, given) = resolved(overloads, values, room)?;
+        if declaration.changes_first() {
+            // SAFETY: this takes the place of the only other borrow of it.
+            given[0] = Given::Boxed(unsafe { &mut *first });
+        }
+        self.declared_into(declaration, given, out).ok()
+    }
+
     /// One step into something that is not a list or a map. A getter has no effects, so Rhai can try again.
     pub fn get_part(
         &mut self,
@@ -98,12 +114,12 @@ impl Machine<'_> {
     ) -> Option<()> {
         match (kind_of(owner), &step.key) {
             (kind::LIST, Some(key)) if key == "len" => *out = (owner.read_lock::<Array>()?.len() as i64).into(),
-            (kind::VARIANT, Some(_)) => self.declared(step.getters.resolve(&[owner])?, &mut [owner], out).ok()?,
+            (kind::VARIANT, Some(_)) => self.access(&step.getters, [owner], out)?,
             (kind::VARIANT, None) => {
                 let index = &mut *index?.view;
                 match owner.read_lock::<NumArray>().and_then(|array| Some(array.values()[element(&array, index)?])) {
-                    Some(number) => *out = number.into(),
-                    None => self.declared(step.getters.resolve(&[owner, index])?, &mut [owner, index], out).ok()?,
+                    Some(number) => put(out, &Given::Float(number)),
+                    None => self.access(&step.getters, [owner, index], out)?,
                 }
             }
             _ => return None,
@@ -118,20 +134,17 @@ impl Machine<'_> {
         index: Option<&mut Arg>,
         value: &mut Dynamic,
     ) -> Option<()> {
-        let mut values: SmallVec<[&mut Dynamic; 3]> = SmallVec::new();
-        match index.filter(|_| step.key.is_none()) {
-            None => values.extend([owner, value]),
-            Some(index) => {
-                if let Some((number, mut array)) = number(value).zip(owner.write_lock::<NumArray>())
-                    && let Some(at) = element(&array, &index.view)
-                {
-                    array.values_mut()[at] = number;
-                    return Some(());
-                }
-                values.extend([owner, &mut *index.view, value]);
-            }
+        let nothing = &mut Dynamic::UNIT.clone();
+        let Some(index) = index.filter(|_| step.key.is_none()) else {
+            return self.access(&step.setters, [owner, value], nothing);
+        };
+        if let Some((number, mut array)) = number(value).zip(owner.write_lock::<NumArray>())
+            && let Some(at) = element(&array, &index.view)
+        {
+            array.values_mut()[at] = number;
+            return Some(());
         }
-        self.declared(step.setters.resolve(&values)?, &mut values, &mut Dynamic::UNIT.clone()).ok()
+        self.access(&step.setters, [owner, &mut index.view, value], nothing)
     }
 
     /// Follows the steps that are left with getters, into `out`.
@@ -173,11 +186,16 @@ impl Machine<'_> {
             }
             ([], None) => self.store(target, value),
             ([], Some(_)) if target.is_variant() => {
-                let values = &mut [&mut *target, &mut *value.view];
-                if let Err(fault) = self.declared(site.overloads.resolve(values)?, values, out) {
+                // A vector or a colour is taken out of its box first, so the result can go straight there.
+                let room = &mut room();
+                let (declaration, given) = resolved(&site.overloads, [walk.value(), &mut value.view], room)?;
+                let is_small = !matches!(given[0], Given::Boxed(_)) && !declaration.changes_first();
+                if let Err(fault) = self.declared_into(declaration, given, if is_small { walk.value() } else { out }) {
                     return Some(self.fail(fault, site.position));
                 }
-                self.store(target, &mut Arg { home: out, ..Arg::of(out) });
+                if !is_small {
+                    self.store(target, &mut Arg { home: out, ..Arg::of(out) });
+                }
             }
             // A missing key is added.
             ([Step { key: Some(key), .. }], None) if target.is_map() => {

@@ -1,9 +1,10 @@
 //! Moving and copying values, reusing the boxes that are there already.
 
 use super::Machine;
-use crate::geometry::Color;
-use crate::script::native::layout::{address_of, is_plain, kind, kind_of, signature};
-use glam::{DVec2, DVec3};
+use crate::script::bind::{Given, is_small_type};
+use crate::script::native::layout::{address_of, bits_of, is_plain, is_untouched, kind, kind_of, write_plain};
+use crate::script::native::small::Small;
+use crate::script::value::apart;
 use rhai::{Array, Dynamic, Map};
 use std::mem::ManuallyDrop;
 
@@ -35,14 +36,14 @@ impl Arg {
     pub fn take(&mut self) -> Dynamic {
         match self.owner() {
             Some(owner) => owner.take(),
-            None => self.view.flatten_clone(),
+            None => apart(self.view.flatten_clone()),
         }
     }
 }
 
 fn is_small(value: &Dynamic) -> bool {
     match kind_of(value) {
-        kind::VARIANT => crate::script::bind::is_small_type(value.type_id()),
+        kind::VARIANT => Small::within(value).is_some() || is_small_type(value.type_id()),
         _ => is_plain(value),
     }
 }
@@ -58,8 +59,16 @@ pub fn is_light(value: &Dynamic) -> bool {
     }
 }
 
-fn copy_as<T: Copy + 'static>(target: &mut Dynamic, source: &Dynamic) -> bool {
-    source.read_lock::<T>().zip(target.write_lock::<T>()).map(|(source, mut target)| *target = *source).is_some()
+#[inline(always)]
+pub fn put(target: &mut Dynamic, value: &Given) {
+    match *value {
+        Given::Nothing => write_plain(target, kind::UNIT.into(), 0),
+        Given::Bool(truth) => write_plain(target, u16::from_le_bytes([kind::BOOL, truth.into()]), 0),
+        Given::Int(number) => write_plain(target, kind::INT.into(), number.cast_unsigned()),
+        Given::Float(number) => write_plain(target, kind::FLOAT.into(), number.to_bits()),
+        _ if Small::overwrite(target, value) => {}
+        _ => *target = value.to_dynamic(),
+    }
 }
 
 /// Makes `target` a copy of `source`, which must lie apart from it. Returns whether that allocated.
@@ -72,12 +81,7 @@ pub fn copy_into(target: &mut Dynamic, source: &Dynamic) -> bool {
     let reused = kind_of(target) == kind_of(source)
         && !target.is_read_only()
         && match kind_of(source) {
-            kind::VARIANT => {
-                (signature(target) == signature(source) || target.type_id() == source.type_id())
-                    && (copy_as::<DVec2>(target, source)
-                        || copy_as::<DVec3>(target, source)
-                        || copy_as::<Color>(target, source))
-            }
+            kind::VARIANT => Small::unboxed(source).is_some_and(|small| Small::overwrite(target, &small)),
             kind::LIST
                 if let Some((mut ours, theirs)) = target.write_lock::<Array>().zip(source.read_lock::<Array>()) =>
             {
@@ -99,16 +103,15 @@ pub fn copy_into(target: &mut Dynamic, source: &Dynamic) -> bool {
     if reused {
         target.set_tag(source.tag());
     } else {
-        *target = source.flatten_clone();
+        *target = apart(source.flatten_clone());
     }
     allocated || !reused
 }
 
-/// A part that is on loan stays shared in a copy, as it does in Rhai's.
-#[inline]
+#[inline(always)]
 fn copy_part(target: &mut Dynamic, source: &Dynamic) -> bool {
-    if is_plain(source) || source.is_shared() {
-        *target = source.clone();
+    if matches!(kind_of(source), kind::INT | kind::FLOAT) && is_plain(target) && is_untouched(source) {
+        write_plain(target, kind_of(source).into(), bits_of(source));
         return false;
     }
     copy_into(target, source)
@@ -118,12 +121,15 @@ impl Machine<'_> {
     /// Notes that a slot may now hold something large, and that memory may have run out.
     #[inline]
     pub fn allocated(&mut self) {
-        (self.frame_is_used, self.fuel) = (true, -1);
+        (self.frame_is_used, self.next_visit) = (true, 0);
     }
 
     /// The value must lie apart from `target`, unless it is a temporary.
     #[inline]
     pub fn store(&mut self, target: &mut Dynamic, value: &mut Arg) {
+        if Small::unboxed(&value.view).is_some_and(|small| value.view.tag() == 0 && Small::overwrite(target, &small)) {
+            return;
+        }
         match value.owner() {
             Some(owner) if std::ptr::eq(owner, target) => {}
             Some(owner) => {
@@ -133,10 +139,11 @@ impl Machine<'_> {
                 }
                 self.frame_is_used = true;
             }
-            None => match copy_into(target, &value.view) {
-                true => self.allocated(),
-                false => self.fuel -= 16,
-            },
+            None => {
+                if copy_into(target, &value.view) {
+                    self.allocated();
+                }
+            }
         }
     }
 }
@@ -144,6 +151,10 @@ impl Machine<'_> {
 pub extern "C" fn keep(machine: &mut Machine, target: *mut Dynamic, value: &mut Arg) {
     // SAFETY: by the contract, `target` is a slot or the place for the function's result.
     machine.store(unsafe { &mut *target }, value);
+}
+
+pub extern "C" fn box_small(target: &mut Dynamic, small: Small, x: f64, y: f64, z: f64, w: f64) {
+    put(target, &small.given([x, y, z, w]));
 }
 
 pub extern "C" fn make_constant(slot: &mut Dynamic) {
