@@ -15,7 +15,8 @@ impl Color {
 
     /// All four run from 0 to 255, and the hue wraps round.
     pub fn from_hsb(hue: f64, saturation: f64, brightness: f64, alpha: f64) -> Self {
-        let sector = (hue / 255.0).rem_euclid(1.0) * 6.0;
+        let turns = hue / 255.0;
+        let sector = if (0.0..1.0).contains(&turns) { turns } else { turns.rem_euclid(1.0) } * 6.0;
         let saturation = (saturation / 255.0).clamp(0.0, 1.0);
         let brightness = brightness.clamp(0.0, 255.0);
         let channel = |peak: f64| {

@@ -74,7 +74,7 @@ impl Numbers {
 }
 
 /// As [`combine_all`] for two, in loops that the compiler can vectorise.
-#[inline]
+#[inline(always)]
 pub fn combine(a: &Numbers, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<Numbers> {
     match (a, b) {
         (_, &Numbers::One(b)) => Ok(a.map(|a| f(a, b))),
@@ -113,11 +113,17 @@ pub fn combine_in_place(a: &mut NumArray, b: &Numbers, f: impl Fn(f64, f64) -> f
 }
 
 /// `f` of the inputs' elements, with the inputs stretched to one shape.
-#[inline]
+#[inline(always)]
 pub fn combine_all<const N: usize>(inputs: [&Numbers; N], f: impl Fn([f64; N]) -> f64) -> Result<Numbers> {
-    if inputs.iter().all(|input| matches!(input, Numbers::One(_))) {
-        return Ok(Numbers::One(f(inputs.map(|input| input.values()[0]))));
+    let mut numbers = [0.0; N];
+    for (number, input) in numbers.iter_mut().zip(inputs) {
+        let Numbers::One(one) = input else { return combine_arrays(inputs, f) };
+        *number = *one;
     }
+    Ok(Numbers::One(f(numbers)))
+}
+
+fn combine_arrays<const N: usize>(inputs: [&Numbers; N], f: impl Fn([f64; N]) -> f64) -> Result<Numbers> {
     let shape = common_shape(inputs.map(Numbers::shape))?;
     let mut stretched = inputs.map(|input| Cow::Borrowed(input.values()));
     for (values, input) in stretched.iter_mut().zip(inputs).filter(|(values, _)| values.len() != 1) {

@@ -103,7 +103,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// The distance between two points.
     #[example = "print(dist(0, 0, 3, 4));"]
     Function dist(_, x1: Numbers, y1: Numbers, x2: Numbers, y2: Numbers) -> Numbers {
-        combine_all([&x1, &y1, &x2, &y2], |[x1, y1, x2, y2]| (x2 - x1).hypot(y2 - y1))?
+        combine_all([&x1, &y1, &x2, &y2], |[x1, y1, x2, y2]| glam::dvec2(x2 - x1, y2 - y1).length())?
     }
 
     /// The angle of the direction (x, y). Note that `y` comes first.

@@ -6,7 +6,7 @@
 use super::calls::is_global;
 use super::lower::Lowerer;
 use super::tree::{Node, call_hash, native_call, variable};
-use crate::script::run::{APART, LOAN, Loan, Lookup, NO_SETTER};
+use crate::script::run::{APART, LOAN, LOCATED, Loan, Lookup, NO_SETTER};
 use rhai::{ASTFlags, BinaryExpr, CustomExpr, Dynamic, Expr, FnCallExpr, Position};
 
 /// Rhai's methods of lists and maps that call a function for each item.
@@ -188,6 +188,10 @@ impl Lowerer<'_> {
                 let head = if runs_script(&mut links[at]) { loan(root, links) } else { join(root, links) };
                 join(head, tail)
             }
+            _ if matches!(root, Expr::Variable(..)) && !can_be_locked && links.iter_mut().any(runs_script) => {
+                let position = root.position();
+                custom(LOCATED, [join(root, links)], Dynamic::UNIT, position)
+            }
             _ => join(root, links),
         };
     }
@@ -217,12 +221,13 @@ fn loan(root: Expr, mut links: Vec<Link>) -> Expr {
     };
     let steps =
         links.into_iter().map(|link| join(variable(name.clone(), Lookup::Receiver.index(), position), vec![link]));
-    let custom = CustomExpr {
-        inputs: [root].into_iter().chain(steps).chain(operands).collect(),
-        tokens: [LOAN.into()].into_iter().collect(),
-        state: Dynamic::from(plan),
-        scope_may_be_changed: false,
-        self_terminated: false,
-    };
-    Expr::Custom(Box::new(custom), position)
+    custom(LOAN, [root].into_iter().chain(steps).chain(operands), Dynamic::from(plan), position)
+}
+
+fn custom(key: &str, inputs: impl IntoIterator<Item = Expr>, state: Dynamic, position: Position) -> Expr {
+    let (inputs, tokens) = (inputs.into_iter().collect(), [key.into()].into_iter().collect());
+    Expr::Custom(
+        CustomExpr { inputs, tokens, state, scope_may_be_changed: false, self_terminated: false }.into(),
+        position,
+    )
 }

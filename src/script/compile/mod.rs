@@ -13,8 +13,8 @@ mod program;
 pub mod tree;
 mod unit;
 
-use program::{Definition, Statement};
-pub use program::{Program, Slot};
+use program::Definition;
+pub use program::{Program, Slot, Statement};
 pub use unit::FILE_TAG;
 
 use super::api;

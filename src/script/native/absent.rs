@@ -20,7 +20,13 @@ impl Native {
         match *self {}
     }
 
-    pub fn statement(&self, _: usize, _: &mut EvalContext, _: &Shared) -> Option<RhaiResult> {
+    pub fn statement(
+        &self,
+        _: usize,
+        _: &super::compile::Statement,
+        _: &mut EvalContext,
+        _: &Shared,
+    ) -> Option<RhaiResult> {
         match *self {}
     }
 

@@ -24,6 +24,8 @@ pub mod kind {
 
 pub const VALUE_BYTES: usize = 16;
 pub const KEY_BYTES: usize = 24;
+/// The most that one node of a map holds.
+pub const NODE_KEYS: usize = 11;
 
 #[inline(always)]
 pub fn kind_of(value: &Dynamic) -> u8 {
@@ -106,6 +108,21 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The value at this place in a map that is one node, if the key there has these words.
+    #[inline(always)]
+    pub fn value_at(&self, map: &mut Dynamic, at: usize, key: &[usize]) -> Option<*mut Dynamic> {
+        let word = |address: usize, offset: usize| {
+            // SAFETY: it is a word of the map in its box, or of a key that its node has been found to hold.
+            unsafe { std::ptr::with_exposed_provenance::<usize>(address + offset).read() }
+        };
+        let map = (kind_of(map) == kind::MAP).then(|| address_of(map))?;
+        let [node, height, len] = [self.map_node, self.map_height, self.map_len].map(|offset| offset as usize);
+        let node = (at < word(map, len) && word(map, height) == 0).then(|| word(map, node))?;
+        let found = node + self.node_keys as usize + at * KEY_BYTES;
+        let is_it = (0..).step_by(8).zip(key).all(|(offset, wanted)| word(found, offset) == *wanted);
+        is_it.then(|| std::ptr::with_exposed_provenance_mut(node + self.node_values as usize + at * VALUE_BYTES))
+    }
+
     /// Asks the processor for a map's keys and values, if it is a map. Nothing waits for them.
     #[inline(always)]
     pub fn fetch_map(&self, value: &Dynamic) {
@@ -115,10 +132,12 @@ impl Layout {
         }
         let map = std::ptr::with_exposed_provenance::<usize>(address_of(value));
         // SAFETY: these are two of the three words of the map in its box.
-        let [node, len] = [self.map_node, self.map_len].map(|offset| unsafe { map.byte_add(offset as usize).read() });
+        let word = |offset: i32| unsafe { map.byte_add(offset as usize).read() };
+        let len = word(self.map_len);
+        let node = if len > 0 { word(self.map_node) } else { return };
         for (start, size) in [(self.node_keys, KEY_BYTES), (self.node_values, VALUE_BYTES)] {
             let start = node + start as usize;
-            for line in (start / LINE * LINE..start + len.min(11) * size).step_by(LINE) {
+            for line in (start / LINE * LINE..start + len.min(NODE_KEYS) * size).step_by(LINE) {
                 branches::prefetch_read_data::<u8, 0>(std::ptr::without_provenance(line));
             }
         }

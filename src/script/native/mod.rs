@@ -14,6 +14,7 @@ mod ticks;
 mod units;
 
 use super::Program;
+use super::compile::Statement;
 use super::run::{RhaiResult, Shared};
 use emit::Backend;
 use layout::Layout;
@@ -23,6 +24,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 use support::Machine;
+use ticks::Ticker;
 use units::{UnitId, Units};
 
 /// A function with no loop is compiled once it has been called this often.
@@ -39,7 +41,7 @@ pub struct Compiled {
     standard: OnceCell<rhai::GlobalRuntimeState>,
     began: Cell<Instant>,
     spent: Cell<Duration>,
-    /// The tests compile everything.
+    /// The tests compile all that they can.
     is_eager: bool,
 }
 
@@ -73,6 +75,7 @@ impl Compiled {
 
 pub struct Native {
     layout: Layout,
+    ticker: Ticker,
     table: OnceCell<Rc<Table>>,
     /// The installed program's comes last. A reload goes back and forth between two.
     programs: RefCell<Vec<Rc<Compiled>>>,
@@ -85,7 +88,7 @@ impl Native {
     /// `None` where there can be no machine code.
     pub fn new(is_eager: bool) -> Option<Self> {
         let (table, programs, sealed) = Default::default();
-        Some(Self { layout: Layout::probe().filter(|_| ticks::are_available())?, table, programs, sealed, is_eager })
+        Some(Self { layout: Layout::probe()?, ticker: Ticker::new()?, table, programs, sealed, is_eager })
     }
 
     /// Before a set-up or a frame.
@@ -95,7 +98,8 @@ impl Native {
         let known = programs.iter().position(|compiled| compiled.units.program.as_ptr() == Rc::as_ptr(program));
         let compiled = known.map(|at| programs.remove(at)).or_else(|| {
             let units = Units::new(program, self.table.get_or_init(|| Table::new(engine).into()).clone());
-            let (backend, (caches, standard, spent)) = (Backend::new(self.layout)?.into(), Default::default());
+            let (backend, (caches, standard, spent)) =
+                (Backend::new(self.layout, self.ticker.is_due.clone())?.into(), Default::default());
             Some(Rc::new(Compiled {
                 units,
                 backend,
@@ -129,8 +133,14 @@ impl Native {
     }
 
     /// Runs a top-level statement, unless it is left to the interpreter.
-    pub fn statement(&self, index: usize, script: &mut EvalContext, shared: &Shared) -> Option<RhaiResult> {
-        let compiled = self.current()?;
+    pub fn statement(
+        &self,
+        index: usize,
+        statement: &Statement,
+        script: &mut EvalContext,
+        shared: &Shared,
+    ) -> Option<RhaiResult> {
+        let compiled = self.current().filter(|_| statement.has_loop || statement.defines.is_none())?;
         compiled.code(Units::statement(index), false, 0)?;
         Machine::enter(self, &compiled, Units::statement(index), script, shared)
     }

@@ -1,39 +1,44 @@
 //! Tells machine code when to visit the monitor, so that a loop need not count or read a clock.
 
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
 const PERIOD: Duration = Duration::from_millis(5);
 
-pub static TICKS: AtomicU64 = AtomicU64::new(0);
-
-/// It sleeps for as long as no one is waiting for a tick.
-static TICKER: LazyLock<Option<Thread>> = LazyLock::new(|| {
-    let tick = || {
-        loop {
-            thread::park();
-            thread::sleep(PERIOD);
-            TICKS.fetch_add(1, Relaxed);
-        }
-    };
-    thread::Builder::new().name("ticker".into()).spawn(tick).ok().map(|handle| handle.thread().clone())
-});
-
-pub fn are_available() -> bool {
-    TICKER.is_some()
+/// Its thread sleeps for as long as no script runs.
+pub struct Ticker {
+    /// Machine code reads this.
+    pub is_due: Arc<AtomicBool>,
+    thread: Thread,
 }
 
-/// The count after the next tick, which is sure to come.
-#[inline]
-pub fn next() -> u64 {
-    /// The highest count that the ticker has been woken for.
-    static ASKED: AtomicU64 = AtomicU64::new(0);
-    let next = TICKS.load(Relaxed) + 1;
-    if ASKED.load(Relaxed) < next {
-        ASKED.fetch_max(next, Relaxed);
-        TICKER.iter().for_each(Thread::unpark);
+impl Ticker {
+    pub fn new() -> Option<Self> {
+        let is_due = Arc::new(AtomicBool::new(true));
+        let watched = Arc::downgrade(&is_due);
+        let tick = move || {
+            while watched.upgrade().inspect(|is_due| is_due.store(true, Relaxed)).is_some() {
+                thread::park();
+                thread::sleep(PERIOD);
+            }
+        };
+        Some(Self { is_due, thread: thread::Builder::new().name("ticker".into()).spawn(tick).ok()?.thread().clone() })
     }
-    next
+
+    /// After a visit.
+    #[inline]
+    pub fn wind(&self) {
+        if self.is_due.load(Relaxed) {
+            self.is_due.store(false, Relaxed);
+            self.thread.unpark();
+        }
+    }
+}
+
+impl Drop for Ticker {
+    fn drop(&mut self) {
+        self.thread.unpark();
+    }
 }

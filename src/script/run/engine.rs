@@ -3,7 +3,7 @@
 use super::globals::Globals;
 use super::monitor::Monitor;
 use super::with::with_block;
-use super::{LOAN, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch};
+use super::{LOAN, LOCATED, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch, locate_race};
 use crate::canvas::{Camera, DataBuffer};
 use crate::geometry::array::NumArray;
 use crate::geometry::{Color, Matrix};
@@ -87,6 +87,11 @@ pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
     engine
         .register_custom_syntax_handler(LOAN, false, move |context, inputs, plan| {
             plan.clone_cast::<Loan>().run(context, inputs, &for_loans.receiver)
+        })
+        .and_then(|engine| {
+            engine.register_custom_syntax_handler(LOCATED, false, |context, inputs, _| {
+                context.eval_expression_tree(&inputs[0]).map_err(|error| locate_race(error, inputs[0].start_position()))
+            })
         })
         .expect("a handler alone is always accepted");
     engine

@@ -5,11 +5,23 @@
 
 use super::RhaiResult;
 use crate::script::value::content_digest;
-use rhai::{BinaryExpr, Dynamic, EvalContext, Expr, Expression, OpAssignment, Stmt, StmtBlock};
+use rhai::{
+    BinaryExpr, Dynamic, EvalAltResult, EvalContext, Expr, Expression, OpAssignment, Position, Stmt, StmtBlock,
+};
 use std::cell::Cell;
 
 /// The key of the custom syntax, which only lowering can write.
 pub const LOAN: &str = "$loan";
+
+/// The same, round a call on a local. Rhai gives no line when a closure finds that variable locked.
+pub const LOCATED: &str = "$located";
+
+pub fn locate_race(mut error: Box<EvalAltResult>, position: Position) -> Box<EvalAltResult> {
+    if matches!(*error, EvalAltResult::ErrorDataRace(_, at) if at.is_none()) {
+        error.set_position(position);
+    }
+    error
+}
 
 #[derive(Clone, Copy)]
 pub struct Loan {
@@ -147,7 +159,7 @@ impl Lender<'_> {
             let result = self.apply(context, &working, call)?;
             if content_digest(&mut working, &Default::default()) != content_digest(&mut cell, &Default::default()) {
                 let name = variable_name(call);
-                return Err(rhai::EvalAltResult::ErrorAssignmentToConstant(name, call.start_position()).into());
+                return Err(EvalAltResult::ErrorAssignmentToConstant(name, call.start_position()).into());
             }
             return Ok(result);
         }

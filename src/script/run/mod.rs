@@ -11,7 +11,7 @@ mod with;
 
 pub use dispatch::{APART, CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
 pub use globals::Cells;
-pub use loan::{LOAN, Loan};
+pub use loan::{LOAN, LOCATED, Loan, locate_race};
 pub use lookup::{Lookup, Mark};
 pub use monitor::{Budget, Control, Interruption};
 pub use runtime::{Failure, Runtime};

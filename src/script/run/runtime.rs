@@ -76,7 +76,8 @@ impl Runtime {
                     continue;
                 }
                 shared.context.borrow_mut().random.start_stream(statement.id);
-                let compiled = shared.native.as_ref().and_then(|native| native.statement(index, script, shared));
+                let compiled =
+                    shared.native.as_ref().and_then(|native| native.statement(index, statement, script, shared));
                 match compiled.unwrap_or_else(|| script.eval_expression_tree(&(&statement.code).into())) {
                     Ok(value) => {
                         if let Some(slot) = statement.defines {

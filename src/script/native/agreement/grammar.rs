@@ -27,7 +27,8 @@ impl Grammar {
 
     pub fn sketch(&self, seed: u64) -> String {
         let (mut random, mut sketch) = (Rng::with_seed(seed), String::new());
-        let room = 4 << random.u32(0..5);
+        // Most are short. A long one takes ten times as long to compile.
+        let room = if random.u32(0..16) == 0 { random.u32(8..64) } else { random.u32(1..6) };
         self.write("sketch", &[], room, &mut random, &mut sketch);
         sketch.replace(";;", "\n").replace("; ", ";\n").replace(" { ", " {\n")
     }

@@ -46,11 +46,10 @@ impl Runner {
         Self { runtime: Runtime::new(context, Arc::default(), Budget::default(), native), printed }
     }
 
-    /// What the set-up and two frames print, how each ends, and the state that they leave. `None` if it does not parse.
-    fn story(&mut self, mut sketch: &str) -> Option<Vec<String>> {
+    /// What the set-up and two frames print, how each ends, and the state that they leave.
+    fn story(&mut self, program: &Rc<Program>) -> String {
         let runtime = &mut self.runtime;
-        let program = runtime.compile(&mut sketch, Path::new("sketch.rhai"), &Program::default()).ok()?;
-        runtime.install(&Rc::new(program), Cells::default());
+        runtime.install(program, Cells::default());
         (runtime.context().canvas, runtime.context().random) = (Self::canvas(), Random::new(0));
         let mut story = Vec::new();
         for frame in 0..3 {
@@ -66,21 +65,21 @@ impl Runner {
                 canvas.settings.style.fill
             ));
         }
-        Some(story)
+        story.join("\n")
     }
 }
 
 /// `SEEDS=0..1000000` asks for others than the usual ones.
 fn seeds() -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("SEEDS") else { return 0..400 };
+    let Ok(range) = std::env::var("SEEDS") else { return 0..1_000 };
     let (start, end) = range.split_once("..").expect("SEEDS is a range");
     start.parse().unwrap()..end.parse().unwrap()
 }
 
 /// Where the two stories part, if they do.
-fn difference(runners: &mut [Runner; 2], sketch: &str) -> Option<String> {
-    let [interpreted, native] = runners.each_mut().map(|runner| runner.story(sketch));
-    let (interpreted, native) = (interpreted?.join("\n"), native?.join("\n"));
+fn difference(runners: &mut [Runner; 2], mut sketch: &str) -> Option<String> {
+    let program = Rc::new(runners[0].runtime.compile(&mut sketch, Path::new("sketch.rhai"), &Program::default()).ok()?);
+    let [interpreted, native] = runners.each_mut().map(|runner| runner.story(&program));
     let alike = interpreted.chars().zip(native.chars()).take_while(|(one, other)| one == other).count();
     let [one, other] =
         [&interpreted, &native].map(|story| String::from_iter(story.chars().skip(alike.saturating_sub(100)).take(300)));

@@ -5,7 +5,6 @@ use super::values::{Merge, Val, View};
 use super::{Emitter, TRUSTED, WORD};
 use crate::script::native::plan::{Effects, For, Node, Place, Root, Type, While, Zone};
 use crate::script::native::support::{self, Items, Iteration, Machine};
-use crate::script::native::ticks::TICKS;
 use crate::script::run::Mark;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
@@ -27,9 +26,11 @@ struct Begun {
 impl<'a> Emitter<'a> {
     /// Keeps the loop interruptible. Only one that holds others is ever blamed between ticks.
     fn mark(&mut self, mark: &Mark, body: &Node) {
-        let (ticks, next_visit) = (self.address(&TICKS), self.load(self.machine, offset_of!(Machine, next_visit)));
-        let ticks = self.b.ins().atomic_load(WORD, TRUSTED, ticks);
-        let mut may_skip = self.b.ins().icmp(IntCC::UnsignedLessThan, ticks, next_visit);
+        let is_due = self.address(self.is_due);
+        let is_due = self.b.ins().atomic_load(types::I8, TRUSTED, is_due);
+        let (visit, next) = (self.cold_block(), self.new_block());
+        let is_not_due = self.b.ins().icmp_imm_u(IntCC::Equal, is_due, 0);
+        self.require(is_not_due, visit);
         if body.any(|node| {
             matches!(node, Node::While(_) | Node::For(_)) || matches!(node, Node::Op(op) if op.site.may_run_script())
         }) {
@@ -39,13 +40,14 @@ impl<'a> Emitter<'a> {
             );
             let rank = self.b.ins().iadd_imm_s(rank, i64::from(mark.loop_depth));
             let is_known = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, rank, wanted);
-            may_skip = self.b.ins().band(may_skip, is_known);
+            self.require(is_known, visit);
         }
-        self.unless(may_skip, |this| {
-            let mark = this.address(mark);
-            let may_go_on = this.call(support::pass_mark as _, &[this.machine, mark], Some(types::I8));
-            this.require(may_go_on, this.on_error);
-        });
+        self.goto(next);
+        self.resume(visit);
+        let mark = self.address(mark);
+        let may_go_on = self.call(support::pass_mark as _, &[self.machine, mark], Some(types::I8));
+        self.b.ins().brif(may_go_on, next, &[], self.on_error, &[]);
+        self.resume(next);
     }
 
     /// In a long list of maps, most of the time goes in waiting for memory. `item` is the address of item `index`.

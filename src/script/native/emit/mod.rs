@@ -23,6 +23,8 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use thunks::Thunks;
 use variables::Storage;
 
@@ -37,13 +39,14 @@ pub struct Backend {
     builder: FunctionBuilderContext,
     thunks: Thunks,
     layout: Layout,
+    is_due: Arc<AtomicBool>,
 }
 
 impl Backend {
     /// `None` on a processor that Cranelift lacks.
-    pub fn new(layout: Layout) -> Option<Self> {
+    pub fn new(layout: Layout, is_due: Arc<AtomicBool>) -> Option<Self> {
         let mut flags = settings::builder();
-        let verify = if cfg!(test) { "true" } else { "false" };
+        let verify = if cfg!(all(test, debug_assertions)) { "true" } else { "false" };
         for (name, value) in [
             ("opt_level", "speed"),
             ("enable_verifier", verify),
@@ -60,6 +63,7 @@ impl Backend {
             builder: FunctionBuilderContext::new(),
             thunks: Thunks::default(),
             layout,
+            is_due,
         })
     }
 
@@ -71,7 +75,7 @@ impl Backend {
         (signature.params, signature.returns) = (vec![AbiParam::new(WORD); 5], vec![AbiParam::new(types::I8)]);
         let (builder, target) =
             (FunctionBuilder::new(&mut self.context.func, &mut self.builder), module.target_config());
-        let mut emitter = Emitter::new(builder, (module, &mut self.thunks), units, plan, self.layout);
+        let mut emitter = Emitter::new(builder, (module, &mut self.thunks), units, plan, self.layout, &self.is_due);
         emitter.function(id);
         let (slots, mut builder) = (emitter.slots, emitter.b);
         builder.seal_all_blocks();
@@ -104,6 +108,8 @@ struct Emitter<'a> {
     units: &'a Units,
     plan: &'a Plan,
     layout: Layout,
+    /// The ticker's flag.
+    is_due: &'a AtomicBool,
     /// The function's own arguments.
     machine: Value,
     frame: Value,
@@ -134,6 +140,7 @@ impl<'a> Emitter<'a> {
         units: &'a Units,
         plan: &'a Plan,
         layout: Layout,
+        is_due: &'a AtomicBool,
     ) -> Self {
         let (entry, on_error) = (b.create_block(), b.create_block());
         b.append_block_params_for_function_params(entry);
@@ -152,6 +159,7 @@ impl<'a> Emitter<'a> {
             units,
             plan,
             layout,
+            is_due,
             machine,
             frame,
             parameters,

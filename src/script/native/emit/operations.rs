@@ -4,7 +4,7 @@ use super::arithmetic::Sink;
 use super::values::{Val, View};
 use super::variables::Location;
 use super::{Emitter, TRUSTED, WORD};
-use crate::script::native::layout::{KEY_BYTES, VALUE_BYTES, key_words, kind};
+use crate::script::native::layout::{KEY_BYTES, VALUE_BYTES, kind};
 use crate::script::native::plan::{Action, Node, Op, Operator, Place, Quick, Root, Site, Step, Type};
 use crate::script::native::small::Small;
 use crate::script::native::support::{self, Arg};
@@ -197,7 +197,7 @@ impl<'a> Emitter<'a> {
         let owner = self.view(&owner);
         let fields: Vec<_> = Small::ALL.into_iter().filter_map(|small| Some((small, small.field(key)?))).collect();
         let not_in_map = if fields.is_empty() && key != "len" { other } else { self.cold_block() };
-        let address = self.key_of(&Val::Any(owner.clone()), key, last, not_in_map);
+        let address = self.key_of(&Val::Any(owner.clone()), last, not_in_map);
         let value = self.view_at(address);
         sink(self, Val::Any(value));
         if not_in_map == other {
@@ -244,7 +244,7 @@ impl<'a> Emitter<'a> {
         for (at, step) in steps.iter().enumerate() {
             let container = address.map_or_else(|| subject.clone(), |address| Val::Any(self.view_at(address)));
             address = Some(match &step.key {
-                Some(key) => self.key_of(&container, key, step, other),
+                Some(_) => self.key_of(&container, step, other),
                 None => {
                     let is_of_map = steps.get(at + 1).is_none_or(|next| next.key.is_some());
                     self.item_of(&container, indices.next().expect("each index is an operand"), is_of_map, other)
@@ -269,9 +269,9 @@ impl<'a> Emitter<'a> {
     }
 
     /// Looks only where the key was found the last time, in a map that is one node.
-    fn key_of(&mut self, map: &Val, key: &str, step: &Step, other: Block) -> Value {
+    fn key_of(&mut self, map: &Val, step: &Step, other: Block) -> Value {
         let (map, layout, found_at) = (self.boxed(map, kind::MAP, other), self.layout, self.address(&step.found_at));
-        let Some(words) = key_words(key) else {
+        let Some(words) = &step.words else {
             let never = self.int(0);
             self.require(never, other);
             return map;
@@ -286,7 +286,7 @@ impl<'a> Emitter<'a> {
         let key = self.b.ins().iadd(node, offset);
         for (offset, word) in (layout.node_keys..).step_by(8).zip(words) {
             let found = self.load(key, offset);
-            let is_same = self.b.ins().icmp_imm_s(IntCC::Equal, found, word as i64);
+            let is_same = self.b.ins().icmp_imm_s(IntCC::Equal, found, *word as i64);
             self.require(is_same, other);
         }
         let offset = self.b.ins().ishl_imm_u(at, i64::from(VALUE_BYTES.ilog2()));

@@ -101,11 +101,20 @@ pub struct For {
     pub body: Node,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+pub enum Case {
+    Int(i64),
+    Char(char),
+    Bool(bool),
+    Text(ImmutableString),
+}
+
 pub struct Switch {
     pub subject: Node,
     /// Gives the place in `cases` of the one that a value matches, or -1.
     pub site: Site,
-    pub known: RefCell<HashMap<i64, i64>>,
+    /// What it has given so far.
+    pub known: RefCell<HashMap<Case, i64>>,
     /// Each has the arms to try, in order.
     pub cases: Vec<Vec<usize>>,
     pub ranges: Vec<RangeCase>,
@@ -213,6 +222,11 @@ pub enum Sweep {
     Map,
     Filter,
     ForEach,
+    Reduce,
+    Retain,
+    Some,
+    All,
+    Find,
 }
 
 #[derive(Default)]
@@ -226,6 +240,8 @@ pub struct Call {
     /// What it does with a number, if that is all that it takes.
     pub of_one_number: Option<extern "C" fn(f64) -> f64>,
     pub sweep: Option<Sweep>,
+    /// Whether it is the `filter` in `list = list.filter(...)`, which need copy no item.
+    pub uses_up_list: bool,
     /// Whether a built-in may change its first argument.
     pub changes_subject: bool,
     /// Whether it may call a function that it is given.
@@ -251,6 +267,8 @@ pub enum Action {
 pub struct Step {
     /// `None` for an index, which is the next operand.
     pub key: Option<ImmutableString>,
+    /// The words that tell the key from every other, if it is short.
+    pub words: Option<Vec<usize>>,
     /// Where among a map's keys it was last found.
     pub found_at: Cell<usize>,
     pub getters: Overloads,

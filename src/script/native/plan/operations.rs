@@ -1,10 +1,11 @@
 //! From Rhai's lowered tree to a plan: operators, calls, chains and literals.
 
 use super::statements::Translator;
-use super::{Action, Call, Node, Op, Overloads, Root, Site, Step};
+use super::{Action, Call, Node, Op, Overloads, Root, Site, Step, Sweep};
 use crate::script::api;
 use crate::script::compile::chain::{ITERATING, Link, join, split};
 use crate::script::compile::tree::{block, call_hash, variable};
+use crate::script::native::layout::key_words;
 use crate::script::run::{APART, Loan, NO_SETTER};
 use rhai::{BinaryExpr, Expr, FnCallExpr, ImmutableString, OpAssignment, Position, Stmt, StmtBlock};
 
@@ -152,7 +153,8 @@ impl Translator<'_> {
             builtin,
             quick: name.parse().ok().filter(|_| builtin),
             of_one_number: api::of_one_number(name).filter(|_| builtin && arity == 1),
-            sweep: name.parse().ok().filter(|_| calls_back && is_method && arity == 2),
+            sweep: name.parse().ok().filter(|sweep| calls_back && is_method && (arity == 2 || *sweep == Sweep::Reduce)),
+            uses_up_list: false,
             changes_subject: is_open || calls_back || ((is_native || script.is_none()) && !is_read_only),
             calls_back,
             is_open,
@@ -192,7 +194,14 @@ impl Translator<'_> {
             }
             _ => (None, table.find("index$get$", 2), table.find("index$set$", 3), false),
         };
-        Step { key, found_at: 0.into(), getters: getter, setters: setter, reaches_in }
+        Step {
+            words: key.as_deref().and_then(key_words),
+            key,
+            found_at: 0.into(),
+            getters: getter,
+            setters: setter,
+            reaches_in,
+        }
     }
 
     /// What a chain does, if no link but its last is a call.
@@ -306,10 +315,16 @@ impl Translator<'_> {
         let (steps, position) = (links.iter().map(|link| self.step(link)).collect(), kind.position());
         let fallback = block([Stmt::Assignment((kind, BinaryExpr { lhs: join(root, links), rhs }).into())], position);
         let overloads = symbol.map(|symbol| self.units.table().find(symbol, 2)).unwrap_or_default();
-        self.op(
-            operands,
-            Some(subject),
-            Site { action: Action::Set(operator), steps, overloads, position, ..Site::other(fallback, 0) },
-        )
+        let site = Site { action: Action::Set(operator), steps, overloads, position, ..Site::other(fallback, 0) };
+        let mut node = self.op(operands, Some(subject), site)?;
+        if let Node::Op(set) = &mut node
+            && let [Node::Op(value)] = &mut set.operands[..]
+            && let Action::Call(call @ Call { sweep: Some(Sweep::Filter), .. }) = &mut value.site.action
+        {
+            let paths =
+                [&set.site.steps, &value.site.steps].map(|steps| Vec::from_iter(steps.iter().map(|step| &step.key)));
+            call.uses_up_list = operator.is_none() && set.site.root == value.site.root && paths[0] == paths[1];
+        }
+        Some(node)
     }
 }

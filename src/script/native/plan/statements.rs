@@ -5,7 +5,7 @@
 use super::{For, Local, LocalId, Node, Plan, Root, Site, Switch, Test, Try, Variable, While, With};
 use crate::script::compile::tree::{block, call_hash, variable};
 use crate::script::native::Units;
-use crate::script::run::{LOAN, Lookup, Mark};
+use crate::script::run::{LOAN, LOCATED, Lookup, Mark};
 use rhai::{
     ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, FnCallHashes, ImmutableString, OpAssignment,
     Position, Stmt, StmtBlock,
@@ -257,6 +257,7 @@ impl Translator<'_> {
             Expr::Coalesce(parts, _) => {
                 Node::Coalesce(parts.into_iter().map(|part| self.expr(part)).collect::<Option<_>>()?)
             }
+            Expr::Custom(mut custom, _) if custom.tokens[0] == LOCATED => self.expr(custom.inputs[0].take())?,
             Expr::Custom(mut custom, _) if custom.tokens[0] != LOAN => {
                 let [subject, body] = [0, 1].map(|at| custom.inputs[at].take());
                 let is_transform = matches!(&subject, Expr::FnCall(call, _) if call.name == "transform" && call.args.is_empty() && call.hashes.is_native_only());

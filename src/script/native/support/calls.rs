@@ -3,15 +3,16 @@
 //! A function here that gives `None` has changed nothing, and leaves the operation to Rhai.
 
 use super::declared::{resolved, room};
-use super::machine::{can_take, with_position};
+use super::machine::can_take;
 use super::paths::Walk;
-use super::values::Arg;
+use super::values::{Arg, put};
 use super::{Code, Done, Machine, This};
-use crate::script::bind::number;
+use crate::script::bind::{Given, number};
 use crate::script::native::UnitId;
-use crate::script::native::layout::{is_plain, kind, kind_of};
-use crate::script::native::plan::{Action, Call, Operator, Place, Quick, Root, Site, Sweep, Zone};
-use rhai::{Array, Dynamic, EvalAltResult, FnPtr, Map, Position};
+use crate::script::native::layout::{NODE_KEYS, kind, kind_of};
+use crate::script::native::plan::{Action, Call, Operator, Place, Quick, Root, Site, Zone};
+use crate::script::value::get;
+use rhai::{Array, Dynamic, FnPtr, Map, Position};
 use smallvec::SmallVec;
 use std::ptr::null;
 
@@ -39,6 +40,13 @@ pub extern "C" fn operate(
     })
 }
 
+/// Most maps are small and hold no function, which is quicker to see than that one key is missing.
+#[inline]
+fn held_function(map: &Dynamic, name: &str) -> Option<FnPtr> {
+    let map = map.read_lock::<Map>().filter(|map| map.len() > NODE_KEYS || map.values().any(Dynamic::is_fnptr))?;
+    get(map.get(name)?)
+}
+
 impl Machine<'_> {
     fn operator(&mut self, site: &Site, operator: Operator, args: &mut [Arg], out: &mut Dynamic) -> Option<Done> {
         let is_range = matches!(operator, Operator::Until | Operator::Through);
@@ -47,14 +55,13 @@ impl Machine<'_> {
                 return self.call_on_copies(site, args, out);
             }
             [a, b] if kind_of(&a.view) != kind_of(&b.view) => return None,
-            [a, b] if let Ok(a) = a.view.as_bool() => Ok(a) == b.view.as_bool(),
-            [a, b] if let Ok(a) = a.view.as_char() => Ok(a) == b.view.as_char(),
+            [a, b] if a.view.is_bool() => a.view.as_bool() == b.view.as_bool(),
+            [a, b] if a.view.is_char() => a.view.as_char() == b.view.as_char(),
             [a, b] => *a.view.as_immutable_string_ref().ok()? == *b.view.as_immutable_string_ref().ok()?,
             _ => return None,
         };
-        *out = (same
-            == matches!(operator, Operator::Equal | Operator::Unequal).then_some(operator == Operator::Equal)?)
-        .into();
+        let wanted = matches!(operator, Operator::Equal | Operator::Unequal).then_some(operator == Operator::Equal)?;
+        put(out, &Given::Bool(same == wanted));
         Some(out)
     }
 
@@ -115,7 +122,7 @@ impl Machine<'_> {
         out: &mut Dynamic,
     ) -> Option<Done> {
         let (subject, operands) = args.split_first_mut()?;
-        let mut walk = Walk::along(site, subject, operands);
+        let mut walk = self.walk(site, subject, operands);
         let mut part = Dynamic::UNIT;
         if !walk.steps.is_empty() {
             self.follow_getters(
@@ -127,11 +134,8 @@ impl Machine<'_> {
         let receiver = walk.value();
         match kind_of(receiver) {
             kind::SHARED => None,
-            kind::MAP
-                if let Some(pointer) =
-                    receiver.read_lock::<Map>()?.get(call.name.as_str()).and_then(|held| held.read_lock::<FnPtr>()) =>
-            {
-                let mut pointer = Some(pointer.clone()).filter(|_| call.is_open)?;
+            kind::MAP if let Some(pointer) = held_function(receiver, &call.name) => {
+                let mut pointer = Some(pointer).filter(|_| call.is_open)?;
                 let callee = self.pointee(&pointer, walk.operands.len())?;
                 let this = self.lend(site, &walk, outer, callee.0)?;
                 self.call_pointer(callee, &mut pointer, walk.operands, &this, 1, site.position, out)
@@ -203,76 +207,6 @@ impl Machine<'_> {
             .then(|| if self.call(callee, &mut args, this, out, levels, position) { &raw const *out } else { null() })
     }
 
-    /// Rhai finds the function anew for each item, which costs many times what most of them do.
-    fn sweep(&mut self, site: &Site, sweep: Sweep, walk: &mut Walk, out: &mut Dynamic) -> Option<Done> {
-        let mut pointer =
-            walk.operands.first()?.view.read_lock::<FnPtr>().filter(|pointer| pointer.is_anonymous())?.clone();
-        let units = &self.compiled.units;
-        let id = units.function_named(pointer.fn_name())??;
-        let wanted = units[id].arity().checked_sub(pointer.curry().len())?;
-        // It gets the item as `this` or else as an argument, and then perhaps the item's number.
-        let as_this = sweep == Sweep::ForEach || wanted == 0;
-        let mut list = walk.value().write_lock::<Array>()?;
-        let code = self
-            .compiled
-            .code(id, list.len() >= 8, usize::MAX)
-            .filter(|code| wanted <= 2 - usize::from(as_this) && (as_this || !code.uses_this))?;
-        let (effects, changes_items) = (units.summary(id), as_this && units.changes_this(id));
-        let is_apart = match site.root.as_ref().map(|(root, _)| *root) {
-            Some(Root::Global(slot)) => {
-                !(effects.disturb(&Place(Zone::Global(slot), None)) || (changes_items && effects.reads.contains(&slot)))
-            }
-            Some(Root::This) => {
-                !effects.disturb(&Place(Zone::Captured, None)) && (!changes_items || effects.reads.is_empty())
-            }
-            _ => !site.subject_is_captured.get(),
-        };
-        let mut captures: SmallVec<[_; 6]> = pointer.curry().iter().map(Arg::of).collect();
-        if !is_apart
-            || walk.value().is_read_only()
-            || list.iter().any(Dynamic::is_shared)
-            || !can_take(units[id].captures, &mut captures)
-        {
-            return None;
-        }
-        let (mut results, mut result) =
-            (Array::with_capacity(if sweep == Sweep::Map { list.len() } else { 0 }), Dynamic::UNIT);
-        for (number, item) in (0_i64..).zip(list.iter_mut()) {
-            let number = number.into();
-            let (mut args, this) =
-                ([Arg::of(item), Arg::of(&number)], if as_this { This::plain(item) } else { This::NONE });
-            if self
-                .call_pointer(
-                    (id, code),
-                    &mut pointer,
-                    &mut args[as_this.into()..][..wanted],
-                    &this,
-                    3,
-                    site.position,
-                    &mut result,
-                )?
-                .is_null()
-            {
-                let name: &str = sweep.into();
-                self.error = self.error.take().map(|error| {
-                    with_position(
-                        EvalAltResult::ErrorInFunctionCall(name.into(), String::new(), error, Position::NONE).into(),
-                        site.position,
-                    )
-                });
-                return Some(null());
-            }
-            match sweep {
-                Sweep::Map => results.push(result.take()),
-                Sweep::Filter if result.as_bool() == Ok(true) => results.push(item.clone()),
-                Sweep::Filter | Sweep::ForEach => {}
-            }
-        }
-        *out = if sweep == Sweep::ForEach { Dynamic::UNIT } else { results.into() };
-        self.allocated();
-        Some(out)
-    }
-
     #[inline]
     fn quickly(
         &mut self,
@@ -287,11 +221,9 @@ impl Machine<'_> {
             (Quick::Len, []) if is_list => (first.read_lock::<Array>()?.len() as i64).into(),
             (Quick::IsEmpty, []) if is_list => first.read_lock::<Array>()?.is_empty().into(),
             (Quick::Push, [item]) if is_list && may_change && !first.is_read_only() => {
-                if !is_plain(&item.view) {
-                    self.next_visit = 0;
-                }
                 let item = item.take();
                 first.write_lock::<Array>()?.push(item);
+                self.allocated();
                 Dynamic::UNIT
             }
             (Quick::Pop, []) if is_list && may_change && !first.is_read_only() => {

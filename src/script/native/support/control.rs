@@ -4,14 +4,18 @@ use super::machine::with_position;
 use super::{Arg, Machine, This};
 use crate::geometry::array::NumArray;
 use crate::script::bind::Steps;
-use crate::script::native::plan::{For, Switch, Try, With};
+use crate::script::native::layout::{kind, kind_of};
+use crate::script::native::plan::{Case, For, Switch, Try, With};
 use crate::script::run::{Outer, RhaiResult};
 use crate::script::value::{apart, get};
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Array, Dynamic, EvalAltResult};
+use rhai::{Array, Dynamic, EvalAltResult, ImmutableString};
 use std::cell::{Cell, RefCell};
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
+
+/// A shorter one is made a list of its characters, to be gone through.
+const LONG_TEXT: usize = 1 << 20;
 
 #[repr(i64)]
 #[derive(Clone, Copy)]
@@ -45,6 +49,11 @@ impl Machine<'_> {
     fn iteration(&mut self, each: &For, over: &mut Arg, keeper: &mut Dynamic) -> RhaiResult<Iteration> {
         if over.view.is_shared() {
             *keeper = apart(over.view.flatten_clone());
+            self.allocated();
+            *over = Arg::of(keeper);
+        }
+        if let Some(text) = get::<ImmutableString>(&over.view).filter(|text| text.len() < LONG_TEXT) {
+            *keeper = text.chars().map(Dynamic::from_char).collect::<Array>().into();
             self.allocated();
             *over = Arg::of(keeper);
         }
@@ -153,15 +162,21 @@ pub extern "C" fn next_item(machine: &mut Machine, each: &For, keeper: &Dynamic,
 /// The number of the case that the value matches, or -1.
 pub extern "C" fn find_case(machine: &mut Machine, switch: &Switch, value: &mut Arg) -> i64 {
     const MOST_KNOWN: usize = 256;
-    let integer = value.view.as_int().ok();
-    if let Some(known) = integer.and_then(|integer| switch.known.borrow().get(&integer).copied()) {
+    let key = match kind_of(&value.view) {
+        kind::INT => value.view.as_int().ok().map(Case::Int),
+        kind::CHAR => value.view.as_char().ok().map(Case::Char),
+        kind::BOOL => value.view.as_bool().ok().map(Case::Bool),
+        kind::TEXT => get(&value.view).filter(|text: &ImmutableString| text.len() <= 64).map(Case::Text),
+        _ => None,
+    };
+    if let Some(known) = key.as_ref().and_then(|key| switch.known.borrow().get(key).copied()) {
         return known;
     }
     let found =
         machine.settle(|machine| machine.evaluate(&switch.site, [value.view.flatten_clone()].into_iter(), None));
     let found = found.and_then(|found| found.as_int().ok()).unwrap_or(-1);
     let known = &mut *switch.known.borrow_mut();
-    known.extend(integer.filter(|_| known.len() < MOST_KNOWN).map(|integer| (integer, found)));
+    known.extend(key.filter(|_| known.len() < MOST_KNOWN).map(|key| (key, found)));
     found
 }
 

@@ -3,8 +3,8 @@
 use super::values::{Arg, is_light};
 use crate::script::bind::Fault;
 use crate::script::native::plan::{Root, Site, Variable};
-use crate::script::native::{Compiled, Native, UnitId, ticks};
-use crate::script::run::{Mark, Outer, RhaiResult, Shared};
+use crate::script::native::{Compiled, Native, UnitId};
+use crate::script::run::{Mark, Outer, RhaiResult, Shared, locate_race};
 use crate::script::value::apart;
 use crate::script::{Context, Slot};
 use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Position, Scope};
@@ -42,11 +42,9 @@ impl This {
     }
 }
 
-/// Machine code reads the first five fields.
+/// Machine code reads the first four fields.
 #[repr(C)]
 pub struct Machine<'a> {
-    /// The count of ticks at which a loop or a call must visit the monitor.
-    pub next_visit: u64,
     /// The call level, above a byte for the depth of a loop.
     pub rank: u64,
     /// A loop of a lower rank must visit the monitor at once, so that a stuck one can be named.
@@ -70,6 +68,8 @@ pub struct Machine<'a> {
     caches: Caches,
     scope: Scope<'static>,
     in_set_up: bool,
+    /// As in the budget.
+    pub memory: Option<(usize, fn() -> usize)>,
 }
 
 pub fn with_position(mut error: Box<EvalAltResult>, position: Position) -> Box<EvalAltResult> {
@@ -106,7 +106,6 @@ impl Machine<'_> {
         }
         let mut globals: SmallVec<[*mut Dynamic; 32]> = smallvec::smallvec![null_mut(); compiled.units.slots];
         let mut machine = Machine {
-            next_visit: ticks::next(),
             rank: (script.call_level() as u64) << 8,
             wanted_rank: u64::MAX,
             globals: globals.as_mut_ptr(),
@@ -123,6 +122,7 @@ impl Machine<'_> {
             global: script.global_runtime_state_mut(),
             caches: compiled.caches.borrow_mut().pop().unwrap_or_default(),
             scope: Scope::new(),
+            memory: shared.context.borrow().memory,
             in_set_up: shared.context.borrow().in_set_up,
         };
         let mut result = Dynamic::UNIT;
@@ -164,7 +164,7 @@ impl Machine<'_> {
         let (unit, outer_rank) = (&self.compiled.units[id], self.rank);
         self.rank = outer_rank + (levels << 8);
         // The monitor also bounds recursion, and notes what a set-up has entered.
-        let must_visit = ticks::TICKS.load(Relaxed) >= self.next_visit
+        let must_visit = self.native.ticker.is_due.load(Relaxed)
             || self.rank < self.wanted_rank
             || self.rank >= 64 << 8
             || self.in_set_up;
@@ -193,7 +193,7 @@ impl Machine<'_> {
         let may_go_on = monitor.pass(mark, name, (self.rank >> 8) as usize);
         self.wanted_rank =
             monitor.outermost_rank().map_or(u64::MAX, |(level, depth)| (level as u64) << 8 | u64::from(depth));
-        self.next_visit = ticks::next();
+        self.native.ticker.wind();
         if !may_go_on {
             self.error = Some(EvalAltResult::ErrorTerminated(Dynamic::UNIT, mark.position()).into());
         }
@@ -270,7 +270,9 @@ impl Machine<'_> {
                 {
                     *name = written.to_string();
                 }
-                self.error = Some(error);
+                let is_local =
+                    matches!(site.root, Some((Root::Local(_), _))) && site.call().is_some_and(|call| call.is_method);
+                self.error = Some(if is_local { locate_race(error, site.fallback.start_position()) } else { error });
                 std::ptr::null()
             }
         }

@@ -10,6 +10,7 @@ mod declared;
 mod machine;
 mod numbers;
 mod paths;
+mod sweeps;
 mod values;
 
 pub use calls::operate;

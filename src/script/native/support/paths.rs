@@ -7,7 +7,7 @@ use super::declared::{resolved, room};
 use super::values::{Arg, copy_into, put};
 use crate::geometry::array::NumArray;
 use crate::script::bind::{Given, number};
-use crate::script::native::layout::{kind, kind_of};
+use crate::script::native::layout::{Layout, NODE_KEYS, kind, kind_of};
 use crate::script::native::plan::{Operator, Overloads, Site, Step};
 use rhai::{Array, Dynamic, Map};
 
@@ -22,7 +22,7 @@ pub struct Walk<'a> {
 }
 
 #[inline]
-fn step_into(container: &mut Dynamic, step: &Step, index: Option<&Arg>) -> Option<*mut Dynamic> {
+fn step_into(layout: &Layout, container: &mut Dynamic, step: &Step, index: Option<&Arg>) -> Option<*mut Dynamic> {
     match (kind_of(container), &step.key) {
         (kind::LIST, None) => {
             let (index, mut list) = (index?.view.as_int().ok()?, container.write_lock::<Array>()?);
@@ -32,9 +32,15 @@ fn step_into(container: &mut Dynamic, step: &Step, index: Option<&Arg>) -> Optio
         (kind::MAP, None) => {
             Some(container.write_lock::<Map>()?.get_mut(index?.view.as_immutable_string_ref().ok()?.as_str())?)
         }
+        (kind::MAP, _)
+            if let Some(found) =
+                step.words.as_ref().and_then(|key| layout.value_at(container, step.found_at.get(), key)) =>
+        {
+            Some(found)
+        }
         (kind::MAP, Some(key)) => {
             let mut map = container.write_lock::<Map>()?;
-            if map.len() > 11 {
+            if map.len() > NODE_KEYS {
                 return Some(map.get_mut(key.as_str())?);
             }
             let (found_at, (_, value)) = map.iter_mut().enumerate().find(|(_, (other, _))| *other == key.as_str())?;
@@ -45,18 +51,18 @@ fn step_into(container: &mut Dynamic, step: &Step, index: Option<&Arg>) -> Optio
     }
 }
 
-impl<'a> Walk<'a> {
+impl Machine<'_> {
     /// A subject that is a variable in memory is followed from there, so that it can be changed.
     #[inline]
-    pub fn along(site: &'a Site, subject: &mut Arg, operands: &'a mut [Arg]) -> Self {
+    pub fn walk<'a>(&self, site: &'a Site, subject: &mut Arg, operands: &'a mut [Arg]) -> Walk<'a> {
         let at: *mut Dynamic = if site.root.is_some() && !subject.home.is_null() {
             subject.home
         } else {
             subject.owner().map(std::ptr::from_mut).unwrap_or(&raw mut *subject.view)
         };
-        let mut walk = Self { at, item: at, steps: &site.steps, operands };
+        let mut walk = Walk { at, item: at, steps: &site.steps, operands };
         while let Some((step, rest)) = walk.steps.split_first()
-            && let Some(next) = step_into(walk.value(), step, walk.operands.first())
+            && let Some(next) = step_into(&self.native.layout, walk.value(), step, walk.operands.first())
         {
             walk.item = if walk.steps.len() == site.steps.len() { next } else { walk.item };
             (walk.at, walk.steps) = (next, rest);
@@ -64,7 +70,9 @@ impl<'a> Walk<'a> {
         }
         walk
     }
+}
 
+impl Walk<'_> {
     #[inline]
     pub fn value<'b>(&self) -> &'b mut Dynamic {
         // SAFETY: it is within the subject, which stays in place, and nothing that runs meanwhile reaches it.
@@ -161,7 +169,7 @@ impl Machine<'_> {
     #[inline]
     pub fn get(&mut self, site: &Site, args: &mut [Arg], out: &mut Dynamic) -> Option<*const Dynamic> {
         let (subject, operands) = args.split_first_mut()?;
-        let mut walk = Walk::along(site, subject, operands);
+        let mut walk = self.walk(site, subject, operands);
         if walk.steps.is_empty() {
             return Some(walk.at);
         }
@@ -176,7 +184,7 @@ impl Machine<'_> {
         out: &mut Dynamic,
     ) -> Option<*const Dynamic> {
         let [subject, value, indices @ ..] = args else { return None };
-        let walk = Walk::along(site, subject, indices);
+        let walk = self.walk(site, subject, indices);
         let target = Some(walk.value()).filter(|target| !target.is_read_only() && !target.is_shared())?;
         match (walk.steps, operator) {
             ([], None) if site.overlaps.get() && value.owner().is_none() => {
@@ -196,6 +204,16 @@ impl Machine<'_> {
                 if !is_small {
                     self.store(target, &mut Arg { home: out, ..Arg::of(out) });
                 }
+            }
+            ([], Some(Operator::Add)) if target.is_string() && (value.view.is_char() || value.view.is_string()) => {
+                let added = Dynamic::clone(&value.view);
+                let text = &mut *target.as_immutable_string_mut().ok()?;
+                if added.is_char() {
+                    *text += added.as_char().ok()?
+                } else {
+                    *text += &*added.as_immutable_string_ref().ok()?
+                }
+                self.allocated();
             }
             // A missing key is added.
             ([Step { key: Some(key), .. }], None) if target.is_map() => {

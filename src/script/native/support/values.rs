@@ -7,6 +7,7 @@ use crate::script::native::small::Small;
 use crate::script::value::apart;
 use rhai::{Array, Dynamic, Map};
 use std::mem::ManuallyDrop;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A list or map of up to this many small values is worth keeping for its box.
 const FEW: usize = 16;
@@ -121,12 +122,19 @@ impl Machine<'_> {
     /// Notes that a slot may now hold something large, and that memory may have run out.
     #[inline]
     pub fn allocated(&mut self) {
-        (self.frame_is_used, self.next_visit) = (true, 0);
+        self.frame_is_used = true;
+        if self.memory.is_some_and(|(limit, in_use)| in_use() > limit) {
+            self.native.ticker.is_due.store(true, Relaxed);
+        }
     }
 
     /// The value must lie apart from `target`, unless it is a temporary.
     #[inline]
     pub fn store(&mut self, target: &mut Dynamic, value: &mut Arg) {
+        if is_plain(&value.view) {
+            copy_part(target, &value.view);
+            return;
+        }
         if Small::unboxed(&value.view).is_some_and(|small| value.view.tag() == 0 && Small::overwrite(target, &small)) {
             return;
         }
