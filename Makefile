@@ -10,7 +10,7 @@ PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing:: pictures:: fbos:: p
 # Without it, Mesa prints what reads as an error.
 export XDG_RUNTIME_DIR ?= /dev/null
 
-.PHONY: run test lint bench bench-peers reference run-packages test-packages
+.PHONY: run test lint bench bench-frames bench-peers reference run-packages test-packages
 
 run: run-packages
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -33,6 +33,11 @@ lint: run-packages
 
 bench: test-packages
 	cargo bench --locked --bench live
+
+bench-frames: test-packages
+	@.ci/install-packages love python3 xauth
+	cargo build --release --locked
+	xvfb-run -a python3 tests/bench/frames.py target/release/kiln-live
 
 bench-peers: run-packages
 	@.ci/install-packages python3-venv

@@ -29,6 +29,12 @@ fn main() -> ExitCode {
         // SAFETY: no other thread exists yet, so nothing can be reading the environment.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
     }
+    // A software GPU frees megabytes after each frame. Handing them back to the system would double its time.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (setting, bytes) in [(libc::M_TRIM_THRESHOLD, 128 << 20), (libc::M_MMAP_THRESHOLD, 32 << 20)] {
+        // SAFETY: it only sets a number in the C library's allocator, before any other thread exists.
+        unsafe { libc::mallopt(setting, bytes) };
+    }
     let cli = Cli::parse();
     let outcome = match (cli.command, cli.live) {
         (Some(Command::Render(render)), _) => render::run(&render),

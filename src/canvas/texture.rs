@@ -155,15 +155,17 @@ impl Texture {
     /// Outside the picture, this does nothing.
     #[inline]
     pub fn set_pixel(&self, x: f64, y: f64, color: Rgba) -> Result<(), CanvasError> {
-        let (column, row) = (x as i64, y as i64);
-        let size = self.size().as_i64vec2();
-        if !(x >= 0.0 && y >= 0.0 && column < size.x && row < size.y) {
-            return Ok(());
-        }
-        self.edit_rows(|picture| {
-            picture.as_chunks_mut().0[(row * size.x + column) as usize] = color;
-            Ok(row as u32..row as u32 + 1)
-        })?
+        let edited = self.edit_rows(|picture| {
+            let (width, height) = picture.dimensions();
+            if !(x >= 0.0 && y >= 0.0 && x < width.into() && y < height.into()) {
+                return Err(());
+            }
+            // SAFETY: both have just been found to lie within a `u32`.
+            let [column, row] = [x, y].map(|at| unsafe { at.to_int_unchecked::<u32>() });
+            picture.as_chunks_mut().0[row as usize * width as usize + column as usize] = color;
+            Ok(row..row + 1)
+        });
+        edited.map(drop)
     }
 
     #[inline(always)]

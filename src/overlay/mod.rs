@@ -2,8 +2,8 @@
 
 mod graph;
 mod meshes;
+mod names;
 mod problems;
-mod reloads;
 mod theme;
 
 use crate::{Sketch, State};
@@ -85,8 +85,11 @@ impl Overlay {
         if !sketch.status().meshes.is_empty() {
             section(ui, "Meshes", |ui| meshes::rows(ui, sketch));
         }
+        if !sketch.status().native_functions.is_empty() {
+            section(ui, "Functions", |ui| names::native(ui, &sketch.status().native_functions));
+        }
         if let Some(reload) = &sketch.status().reload {
-            section(ui, "Last save", |ui| reloads::show(ui, reload));
+            section(ui, "Last save", |ui| names::reload(ui, reload));
         }
         if !sketch.printed().is_empty() {
             section(ui, "Console", |ui| console(ui, &sketch.printed().lines()));

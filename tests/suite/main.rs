@@ -15,6 +15,7 @@ mod live_shaders;
 mod materials;
 mod meshes;
 mod models;
+mod native;
 mod overlay;
 mod paths;
 mod pictures;

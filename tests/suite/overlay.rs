@@ -91,3 +91,9 @@ fn wireframes_never_reach_the_saved_picture() {
         assert!(live.sketch.texture_with_wireframes() != plain && live.pixels() == before);
     }
 }
+
+#[test]
+fn it_names_the_functions_that_are_native() {
+    let harness = overlay_on("fn idle() { } fn spin() { for i in 0..500 { } } fn draw() { idle(); spin(); }");
+    assert!(harness.query_by_label("native: spin").is_some());
+}

@@ -17,11 +17,11 @@ fn sketches_in(folder: &str) -> Vec<PathBuf> {
     sketches
 }
 
-fn render(path: &Path, frames: usize) -> RgbaImage {
+fn render(path: &Path, frames: usize, interpret: bool) -> RgbaImage {
     let mut sketch = Sketch::open(
         path,
         &GPU,
-        Options { fps: Some(60.0), watch: false, on_print: Box::new(|_| {}), ..Options::default() },
+        Options { fps: Some(60.0), watch: false, interpret, on_print: Box::new(|_| {}), ..Options::default() },
     );
     for _ in 0..frames {
         sketch.frame().unwrap();
@@ -48,7 +48,7 @@ fn scenes_match_their_expected_pictures() {
     for scene in sketches_in("tests/scenes") {
         let name = Path::new(scene.file_name().unwrap()).with_extension("png");
         let (found, expected) =
-            (render(&scene, 6), image::open(project("tests/scenes/expected").join(&name)).unwrap().to_rgba8());
+            (render(&scene, 6, false), image::open(project("tests/scenes/expected").join(&name)).unwrap().to_rgba8());
         assert_eq!(found.dimensions(), expected.dimensions(), "{name:?}");
         let differing = found.enumerate_pixels().filter(|(x, y, pixel)| *pixel != expected.get_pixel(*x, *y));
         let wrong = differing
@@ -66,8 +66,15 @@ fn scenes_match_their_expected_pictures() {
 fn every_bundled_sketch_draws_something() {
     let sketches = sketches_in("scripts").into_iter().chain(sketches_in("scripts/gallery"));
     for sketch in sketches {
-        let picture = render(&sketch, 2);
+        let picture = render(&sketch, 2, false);
         let colours: std::collections::HashSet<_> = picture.pixels().collect();
         assert!(colours.len() > 100, "{sketch:?} has only {} colours", colours.len());
+    }
+}
+
+#[test]
+fn every_bundled_sketch_has_the_same_pixels_when_interpreted() {
+    for sketch in ["scripts", "scripts/gallery", "tests/bench/lessons"].into_iter().flat_map(sketches_in) {
+        assert!(render(&sketch, 3, false) == render(&sketch, 3, true), "{sketch:?} differs");
     }
 }

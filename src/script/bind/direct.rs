@@ -17,7 +17,7 @@ pub enum Called {
     /// The context has the reason.
     Failed,
     Finished,
-    /// An argument did not suit, and nothing has been changed.
+    /// An integer did not suit, and nothing has been changed.
     Declined,
 }
 

@@ -89,7 +89,7 @@ impl Program {
     /// A function's name as the sketch wrote it, or where a closure is.
     pub fn label_of(&self, function: &ScriptFuncDef) -> String {
         match function.name.starts_with(super::CLOSURE_PREFIX) {
-            true => self.label_at(function.body.start_position(), "closure"),
+            true => self.label_at(function.body.start_position(), "closure").replace(", ", " at "),
             false => function.name.split(super::FILE_TAG).take(1).collect(),
         }
     }

@@ -16,6 +16,10 @@ impl Native {
         match *self {}
     }
 
+    pub fn finish(&self) {
+        match *self {}
+    }
+
     pub fn names(&self) -> Vec<String> {
         match *self {}
     }

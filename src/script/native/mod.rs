@@ -5,6 +5,7 @@
 
 #[cfg(test)]
 mod agreement;
+mod compiled;
 mod emit;
 mod layout;
 mod plan;
@@ -16,62 +17,20 @@ mod units;
 use super::Program;
 use super::compile::Statement;
 use super::run::{RhaiResult, Shared};
+use compiled::Compiled;
 use emit::Backend;
 use layout::Layout;
 use plan::Table;
-use rhai::{Caches, Dynamic, Engine, EvalContext};
+use rhai::{Dynamic, Engine, EvalContext};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use support::Machine;
 use ticks::Ticker;
 use units::{UnitId, Units};
 
-/// A function with no loop is compiled once it has been called this often.
-const HOT_CALLS: u32 = 50;
-/// The time that one frame may spend compiling, besides half of what it has taken so far.
-const ALLOWANCE: Duration = Duration::from_millis(12);
-
-/// One program's code, which is freed with it.
-pub struct Compiled {
-    units: Units,
-    backend: RefCell<Backend>,
-    /// For the pieces that are handed to Rhai: one for each way in from it that is under way.
-    caches: RefCell<Vec<Caches>>,
-    standard: OnceCell<rhai::GlobalRuntimeState>,
-    began: Cell<Instant>,
-    spent: Cell<Duration>,
-    /// The tests compile all that they can.
-    is_eager: bool,
-}
-
-impl Compiled {
-    /// Counts a call, and compiles the function if it has become worth it. `must` skips that question.
-    #[inline]
-    fn code(&self, id: UnitId, must: bool, level: usize) -> Option<&support::Code> {
-        match self.units[id].code.get() {
-            Some(code) => code.as_ref(),
-            None => self.consider(id, must, level),
-        }
-    }
-
-    fn consider(&self, id: UnitId, must: bool, level: usize) -> Option<&support::Code> {
-        let unit = &self.units[id];
-        let calls = unit.interpreted_calls.replace(unit.interpreted_calls.get().saturating_add(1));
-        let loops = || unit.has_loop && self.units.plan(id).is_none_or(|plan| plan.loops);
-        // A callback or a top-level statement gets no second chance to be quick.
-        let has_time = || {
-            level <= 1 || self.spent.get() < ALLOWANCE + self.began.get().elapsed().saturating_sub(self.spent.get()) / 2
-        };
-        if !(must || self.is_eager || ((calls >= HOT_CALLS || loops()) && has_time())) {
-            return None;
-        }
-        let began = Instant::now();
-        let code = unit.code.get_or_init(|| self.backend.borrow_mut().compile(&self.units, id));
-        self.spent.set(self.spent.get() + began.elapsed());
-        code.as_ref()
-    }
-}
+/// Before any frame has run, and at most.
+const BUSY: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(30)];
 
 pub struct Native {
     layout: Layout,
@@ -81,6 +40,8 @@ pub struct Native {
     programs: RefCell<Vec<Rc<Compiled>>>,
     /// Set while Rhai does something that is not meant to run any script.
     sealed: Cell<bool>,
+    /// How long recent frames have run for.
+    busy: Cell<Duration>,
     is_eager: bool,
 }
 
@@ -88,7 +49,15 @@ impl Native {
     /// `None` where there can be no machine code.
     pub fn new(is_eager: bool) -> Option<Self> {
         let (table, programs, sealed) = Default::default();
-        Some(Self { layout: Layout::probe()?, ticker: Ticker::new()?, table, programs, sealed, is_eager })
+        Some(Self {
+            layout: Layout::probe()?,
+            ticker: Ticker::new()?,
+            table,
+            programs,
+            sealed,
+            busy: BUSY[0].into(),
+            is_eager,
+        })
     }
 
     /// Before a set-up or a frame.
@@ -98,23 +67,16 @@ impl Native {
         let known = programs.iter().position(|compiled| compiled.units.program.as_ptr() == Rc::as_ptr(program));
         let compiled = known.map(|at| programs.remove(at)).or_else(|| {
             let units = Units::new(program, self.table.get_or_init(|| Table::new(engine).into()).clone());
-            let (backend, (caches, standard, spent)) =
-                (Backend::new(self.layout, self.ticker.is_due.clone())?.into(), Default::default());
-            Some(Rc::new(Compiled {
-                units,
-                backend,
-                caches,
-                standard,
-                began: Instant::now().into(),
-                spent,
-                is_eager: self.is_eager,
-            }))
+            Some(Compiled::new(units, Backend::new(self.layout, self.ticker.is_due.clone())?, self.is_eager).into())
         });
-        programs.extend(compiled.inspect(|compiled| {
-            compiled.began.set(Instant::now());
-            compiled.spent.take();
-        }));
+        programs.extend(compiled.inspect(|compiled| compiled.start_frame(self.busy.get())));
         self.sealed.set(false);
+    }
+
+    /// After a set-up or a frame.
+    pub fn finish(&self) {
+        let latest = self.current().map(|compiled| compiled.time_run()).unwrap_or_default();
+        self.busy.update(|before| (before * 3 / 4).max(latest).min(BUSY[1]));
     }
 
     fn current(&self) -> Option<Rc<Compiled>> {
@@ -141,7 +103,7 @@ impl Native {
         shared: &Shared,
     ) -> Option<RhaiResult> {
         let compiled = self.current().filter(|_| statement.has_loop || statement.defines.is_none())?;
-        compiled.code(Units::statement(index), false, 0)?;
+        compiled.code(Units::statement(index), 1)?;
         Machine::enter(self, &compiled, Units::statement(index), script, shared)
     }
 
@@ -152,7 +114,7 @@ impl Native {
         }
         let compiled = self.current()?;
         let id = compiled.units.with_key(key)?;
-        compiled.code(id, false, script.call_level())?;
+        compiled.code(id, 1)?;
         Machine::enter(self, &compiled, id, script, shared)
     }
 }

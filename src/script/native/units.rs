@@ -1,5 +1,6 @@
 //! A program's functions and top-level statements, each with its plan and its code once it has them.
 
+use super::emit::Job;
 use super::plan::{Effects, Plan, Table, translate};
 use super::support::Code;
 use crate::script::Program;
@@ -30,7 +31,9 @@ pub struct Unit {
     pub summary: OnceCell<Effects>,
     /// `None` inside if it cannot be compiled.
     pub code: OnceCell<Option<Code>>,
-    pub interpreted_calls: Cell<u32>,
+    pub interpreted_calls: Cell<usize>,
+    /// While it is being compiled.
+    pub job: Cell<Option<Job>>,
     /// Frames that no call is using. They keep their boxes, so the next call allocates nothing.
     pub spare_frames: RefCell<Vec<Box<[Dynamic]>>>,
 }
@@ -73,8 +76,20 @@ impl std::ops::Index<UnitId> for Units {
 impl Units {
     pub fn new(program: &Rc<Program>, table: Rc<Table>) -> Self {
         let unit = |source, key, captures, has_loop| {
-            let (plan, changes_this, summary, code, interpreted_calls, spare_frames) = Default::default();
-            Unit { source, key, captures, has_loop, plan, changes_this, summary, code, interpreted_calls, spare_frames }
+            let (plan, changes_this, summary, code, interpreted_calls, job, spare_frames) = Default::default();
+            Unit {
+                source,
+                key,
+                captures,
+                has_loop,
+                plan,
+                changes_this,
+                summary,
+                code,
+                interpreted_calls,
+                job,
+                spare_frames,
+            }
         };
         let mut all: Vec<_> = (0..program.statements.len())
             .map(|index| unit(Source::Statement(index), ImmutableString::new(), 0, program.statements[index].has_loop))

@@ -102,7 +102,9 @@ impl Monitor {
 
     /// The best guess at where the time or the memory went.
     pub fn culprit(&self) -> Mark {
-        self.blamed.filter(|_| self.interruption != Some(Interruption::TooDeep)).unwrap_or(self.latest)
+        self.blamed
+            .filter(|_| !matches!(self.interruption, Some(Interruption::TooDeep | Interruption::OutOfMemory(_))))
+            .unwrap_or(self.latest)
     }
 
     /// Only a mark of a lower call level and loop depth than this can change the blame.

@@ -132,6 +132,7 @@ impl Runtime {
 
         let mut monitor = self.shared.monitor.borrow_mut();
         monitor.finish();
+        self.shared.native.iter().for_each(Native::finish);
         let near = monitor.culprit().position();
         let diagnostic = match (outcome, monitor.interruption) {
             (_, Some(interruption)) => explain::interrupted(interruption, program.sources.locate(near)),

@@ -34,8 +34,7 @@ impl<'a> Emitter<'a> {
                 Type::Int => kind::INT,
                 _ => kind::BOOL,
             };
-            let is_it = self.is_kind(view.head, kind);
-            self.require(is_it, next);
+            self.prefer_kind(view.head, kind, next);
             let narrowed = self.narrow(view.clone(), *ty);
             each(self, narrowed);
             if next != other {
@@ -145,6 +144,10 @@ impl<'a> Emitter<'a> {
         }
         let types: &[_] = if operator.is_bitwise() { &[Type::Int] } else { &[Type::Float, Type::Int] };
         let known = self.constant_float(right);
+        if !operator.is_bitwise() && [left, right].iter().any(|side| side.ty() == Type::Float) {
+            let both = [left, right].map(|side| self.number(side, other));
+            return self.on_floats(operator, both, known, sink);
+        }
         // The three ways to two floats share the code that follows.
         let floats = self.new_block();
         let [x, y] = [(); 2].map(|()| self.b.append_block_param(floats, types::F64));
@@ -164,19 +167,24 @@ impl<'a> Emitter<'a> {
         });
         if has_floats {
             self.resume(floats);
-            if operator.compares() {
-                return self.compare_floats(operator, [x, y], known, sink);
-            }
-            let result = match operator {
-                Operator::Add => self.b.ins().fadd(x, y),
-                Operator::Subtract => self.b.ins().fsub(x, y),
-                Operator::Multiply => self.b.ins().fmul(x, y),
-                Operator::Divide => self.b.ins().fdiv(x, y),
-                Operator::Remainder => self.call(support::remainder as _, &[x, y], Some(types::F64)),
-                _ => self.call(support::power as _, &[x, y], Some(types::F64)),
-            };
-            sink(self, Val::Float(result));
+            self.on_floats(operator, [x, y], known, sink);
         }
+    }
+
+    /// `known` is the second, if that is a constant.
+    fn on_floats(&mut self, operator: Operator, [x, y]: [Value; 2], known: Option<f64>, sink: Sink<'_, 'a>) {
+        if operator.compares() {
+            return self.compare_floats(operator, [x, y], known, sink);
+        }
+        let result = match operator {
+            Operator::Add => self.b.ins().fadd(x, y),
+            Operator::Subtract => self.b.ins().fsub(x, y),
+            Operator::Multiply => self.b.ins().fmul(x, y),
+            Operator::Divide => self.b.ins().fdiv(x, y),
+            Operator::Remainder => self.call(support::remainder as _, &[x, y], Some(types::F64)),
+            _ => self.call(support::power as _, &[x, y], Some(types::F64)),
+        };
+        sink(self, Val::Float(result));
     }
 
     fn on_integers(&mut self, operator: Operator, x: Value, y: Value, other: Block) -> Val {

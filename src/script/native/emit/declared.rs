@@ -86,7 +86,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Goes to `other` unless the values are as guessed.
-    pub fn call_directly(&mut self, site: &Site, guess: &Guess, values: &[Val], other: Block, sink: Sink<'_, 'a>) {
+    fn call_directly(&mut self, site: &Site, guess: &Guess, values: &[Val], other: Block, sink: Sink<'_, 'a>) {
         let (mut words, mut at) = (Vec::new(), 0);
         for param in guess.declaration.params {
             let taken = &values[at..values.len().min(at + param.count.1)];
@@ -109,8 +109,11 @@ impl<'a> Emitter<'a> {
         let (unfinished, finished) = (self.cold_block(), self.new_block());
         self.b.ins().brif(is_finished, finished, &[], unfinished, &[]);
         self.resume(unfinished);
-        let has_failed = self.b.ins().icmp_imm_u(IntCC::Equal, called, Called::Failed as i64);
-        self.require(has_failed, other);
+        // No other kind of argument is ever declined, and so the operands need not outlive the call.
+        if guess.declaration.params.iter().any(|param| param.lane == Lane::Int) {
+            let has_failed = self.b.ins().icmp_imm_u(IntCC::Equal, called, Called::Failed as i64);
+            self.require(has_failed, other);
+        }
         self.call(support::take_mishap as _, &[self.machine], None);
         self.goto(self.on_error);
 
@@ -133,5 +136,21 @@ impl<'a> Emitter<'a> {
         let parts: Vec<_> =
             fields.map(|(register, offset)| self.b.ins().load(*register, TRUSTED, start, offset)).collect();
         sink(self, Val::from_parts(guess.result, &parts, None, None));
+    }
+
+    /// Tries each declaration that the operands may suit. A method's subject is at the end of the site's path.
+    pub fn try_guesses(&mut self, site: &Site, values: &[Val], other: Block, sink: Sink<'_, 'a>) {
+        let (mut given, guesses) = (values.to_vec(), site.guesses.get().map_or(&[][..], Vec::as_slice));
+        if !site.steps.is_empty() {
+            let receiver = self.reach(&values[0], &site.steps, &values[1..], other);
+            given.splice(..=site.indices(), [receiver]);
+        }
+        for (at, guess) in guesses.iter().enumerate() {
+            let next = if at + 1 == guesses.len() { other } else { self.new_block() };
+            self.call_directly(site, guess, &given, next, sink);
+            if next != other {
+                self.resume(next);
+            }
+        }
     }
 }

@@ -53,17 +53,14 @@ impl<'a> Emitter<'a> {
     /// In a long list of maps, most of the time goes in waiting for memory. `item` is the address of item `index`.
     pub fn read_ahead(&mut self, item: Value, index: Value, len: Value) {
         const LONG: i64 = 2_000;
-        let (is_short, long, done) =
-            (self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, len, LONG), self.new_block(), self.new_block());
-        self.b.ins().brif(is_short, done, &[], long, &[]);
-        self.resume(long);
-        let is_between = self.b.ins().band_imm_u(index, support::READ_AHEAD as i64 - 1);
-        self.unless(is_between, |this| {
+        let is_short = self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, len, LONG);
+        let (is_short, is_between) =
+            (self.b.ins().uextend(WORD, is_short), self.b.ins().band_imm_u(index, support::READ_AHEAD as i64 - 1));
+        let may_skip = self.b.ins().bor(is_short, is_between);
+        self.unless(may_skip, |this| {
             let left = this.b.ins().isub(len, index);
             this.call(support::read_ahead as _, &[this.machine, item, left], None);
         });
-        self.goto(done);
-        self.resume(done);
     }
 
     /// Returns the merge, and whether the body reaches its end.
@@ -179,8 +176,7 @@ impl<'a> Emitter<'a> {
     fn item(&mut self, each: &'a For, begun: &Begun, [cursor, number]: [Value; 2], ended: Block) -> Val {
         let (mut merge, slot) = (self.merge(Type::Any), self.new_slot());
         let (not_listed, not_integers) = (self.new_block(), self.cold_block());
-        let is_listed = self.b.ins().icmp_imm_u(IntCC::Equal, begun.items, Items::InList as i64);
-        self.require(is_listed, not_listed);
+        self.prefer_kind(begun.items, Items::InList as u8, not_listed);
         self.read_ahead(cursor, number, begun.count);
         let address = begun.own_item.map_or(cursor, |own_item| {
             let (is_own, copy) = (self.b.ins().icmp(IntCC::Equal, own_item, cursor), self.slot(begun.keeper));

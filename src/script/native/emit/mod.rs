@@ -1,29 +1,30 @@
 //! Turns a plan into machine code.
 
 mod arithmetic;
+mod backend;
 mod control;
 mod declared;
 mod loops;
 mod operations;
+mod paths;
 mod thunks;
 mod values;
 mod variables;
 
+pub use backend::{Backend, Job, Progress};
+
 use super::layout::Layout;
 use super::plan::Plan;
-use super::support::Code;
 use super::{UnitId, Units};
 use control::Exit;
 use cranelift_codegen::ir::{
     AbiParam, Block, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
     Type, Value, types,
 };
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_frontend::FunctionBuilder;
+use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use thunks::Thunks;
 use variables::Storage;
@@ -31,75 +32,6 @@ use variables::Storage;
 const WORD: Type = types::I64;
 /// Every address that the code uses is known to be valid and aligned.
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
-
-pub struct Backend {
-    /// `None` only while it is dropped.
-    module: Option<JITModule>,
-    context: cranelift_codegen::Context,
-    builder: FunctionBuilderContext,
-    thunks: Thunks,
-    layout: Layout,
-    is_due: Arc<AtomicBool>,
-}
-
-impl Backend {
-    /// `None` on a processor that Cranelift lacks.
-    pub fn new(layout: Layout, is_due: Arc<AtomicBool>) -> Option<Self> {
-        let mut flags = settings::builder();
-        let verify = if cfg!(all(test, debug_assertions)) { "true" } else { "false" };
-        for (name, value) in [
-            ("opt_level", "speed"),
-            ("enable_verifier", verify),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-        ] {
-            flags.set(name, value).ok()?;
-        }
-        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        let module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-        Some(Self {
-            context: module.make_context(),
-            module: Some(module),
-            builder: FunctionBuilderContext::new(),
-            thunks: Thunks::default(),
-            layout,
-            is_due,
-        })
-    }
-
-    /// `None` if it must be interpreted.
-    pub fn compile(&mut self, units: &Units, id: UnitId) -> Option<Code> {
-        let (plan, module) = (units.plan(id)?, self.module.as_mut()?);
-        module.clear_context(&mut self.context);
-        let signature = &mut self.context.func.signature;
-        (signature.params, signature.returns) = (vec![AbiParam::new(WORD); 5], vec![AbiParam::new(types::I8)]);
-        let (builder, target) =
-            (FunctionBuilder::new(&mut self.context.func, &mut self.builder), module.target_config());
-        let mut emitter = Emitter::new(builder, (module, &mut self.thunks), units, plan, self.layout, &self.is_due);
-        emitter.function(id);
-        let (slots, mut builder) = (emitter.slots, emitter.b);
-        builder.seal_all_blocks();
-        builder.finalize(target);
-
-        let function = module.declare_anonymous_function(&self.context.func.signature).ok()?;
-        let defined = module.define_function(function, &mut self.context);
-        assert!(defined.is_ok() || !cfg!(test), "{defined:?}");
-        defined.ok().and_then(|()| module.finalize_definitions().ok())?;
-        // SAFETY: it was given the signature of an entry, in the host's own calling convention.
-        let entry =
-            unsafe { std::mem::transmute::<*const u8, super::support::Entry>(module.get_finalized_function(function)) };
-        Some(Code { entry, slots, uses_this: plan.uses_this, mark: units[id].mark() })
-    }
-}
-
-impl Drop for Backend {
-    fn drop(&mut self) {
-        if let Some(module) = self.module.take() {
-            // SAFETY: whatever runs the code holds the program's `Compiled`, which holds this.
-            unsafe { module.free_memory() };
-        }
-    }
-}
 
 struct Emitter<'a> {
     b: FunctionBuilder<'a>,

@@ -1,14 +1,11 @@
 //! Operations: the common case in line, and the rest by way of `support::operate`.
 
-use super::arithmetic::Sink;
 use super::values::{Val, View};
 use super::variables::Location;
 use super::{Emitter, TRUSTED, WORD};
-use crate::script::native::layout::{KEY_BYTES, VALUE_BYTES, kind};
-use crate::script::native::plan::{Action, Node, Op, Operator, Place, Quick, Root, Site, Step, Type};
-use crate::script::native::small::Small;
+use crate::script::native::layout::kind;
+use crate::script::native::plan::{Action, Node, Op, Operator, Place, Quick, Root, Site, Type};
 use crate::script::native::support::{self, Arg};
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use std::mem::offset_of;
 
@@ -101,7 +98,7 @@ impl<'a> Emitter<'a> {
                 self.get(subject, &site.steps, indices, other, sink);
                 merge.source = if location.is_some() { self.plan.place(op) } else { subject.source().cloned() };
             }
-            (Action::Set(operator), [subject, value, indices @ ..]) => {
+            (Action::Set(operator), [_, value, ..]) => {
                 site.overlaps.set(
                     value.source().zip(self.plan.place(op)).is_some_and(|(source, target)| source.overlaps(&target)),
                 );
@@ -109,15 +106,15 @@ impl<'a> Emitter<'a> {
                     (None, Some((Root::Local(local), _))) => {
                         return self.set_registers(site, *local, *operator, &values);
                     }
-                    (location, _) => {
-                        let address = if site.steps.is_empty() {
-                            location?.content
-                        } else {
-                            self.follow(subject, &site.steps, indices, other)
-                        };
-                        self.set_at(address, *operator, value, other, sink);
+                    (location, _) if site.steps.is_empty() => {
+                        self.set_at(location?.content, *operator, value, other, sink)
                     }
+                    _ => self.set(&values, &site.steps, *operator, other, sink),
                 }
+            }
+            (Action::List, [_, _] | [_, _, _]) if types.iter().all(|ty| ty.is_number()) => {
+                let list = self.refill_list(slot, &values, other);
+                sink(self, list);
             }
             (_, [subject, indices @ ..]) if quick == Some(Quick::Len) && indices.len() == site.indices() => {
                 let list = self.reach(subject, &site.steps, indices, other);
@@ -150,8 +147,10 @@ impl<'a> Emitter<'a> {
             _ => return Some(self.ask_support_into(site, &values, location, ty, slot)),
         }
         self.resume(other);
-        let unusual = self.ask_support_into(site, &values, location, ty, slot);
-        self.arrive(&mut merge, &unusual);
+        if !self.b.is_unreachable() {
+            let unusual = self.ask_support_into(site, &values, location, ty, slot);
+            self.arrive(&mut merge, &unusual);
+        }
         self.merged(merge)
     }
 
@@ -179,146 +178,6 @@ impl<'a> Emitter<'a> {
         Some(Some(self.ask_support(&op.site, &values, None, Type::Any)))
     }
 
-    fn reach(&mut self, subject: &Val, steps: &[Step], indices: &[Val], other: Block) -> Val {
-        if steps.is_empty() {
-            return subject.clone();
-        }
-        let address = self.follow(subject, steps, indices, other);
-        Val::Any(self.view_at(address))
-    }
-
-    /// The last step may also be to a field of a vector or a colour, or to the length of a list.
-    fn get(&mut self, subject: &Val, steps: &[Step], indices: &[Val], other: Block, sink: Sink<'_, 'a>) {
-        let Some((last @ Step { key: Some(key), .. }, path)) = steps.split_last() else {
-            let value = self.reach(subject, steps, indices, other);
-            return sink(self, value);
-        };
-        let owner = self.reach(subject, path, indices, other);
-        let owner = self.view(&owner);
-        let fields: Vec<_> = Small::ALL.into_iter().filter_map(|small| Some((small, small.field(key)?))).collect();
-        let not_in_map = if fields.is_empty() && key != "len" { other } else { self.cold_block() };
-        let address = self.key_of(&Val::Any(owner.clone()), last, not_in_map);
-        let value = self.view_at(address);
-        sink(self, Val::Any(value));
-        if not_in_map == other {
-            return;
-        }
-        self.resume(not_in_map);
-        let Some(&(_, field)) = fields.first() else {
-            let list = self.boxed(&Val::Any(owner), kind::LIST, other);
-            let len = self.load(list, self.layout.list_len);
-            return sink(self, Val::Int(len));
-        };
-        let floats = self.content(&Val::Any(owner), fields.iter().flat_map(|(small, _)| small.signatures()), other);
-        let number = self.b.ins().load(cranelift_codegen::ir::types::F64, TRUSTED, floats, field as i32 * 8);
-        sink(self, Val::Float(number));
-    }
-
-    /// Tries each declaration that the operands may suit. A method's subject is at the end of the site's path.
-    fn try_guesses(&mut self, site: &Site, values: &[Val], other: Block, sink: Sink<'_, 'a>) {
-        let (mut given, guesses) = (values.to_vec(), site.guesses.get().map_or(&[][..], Vec::as_slice));
-        if !site.steps.is_empty() {
-            let receiver = self.reach(&values[0], &site.steps, &values[1..], other);
-            given.splice(..=site.indices(), [receiver]);
-        }
-        for (at, guess) in guesses.iter().enumerate() {
-            let next = if at + 1 == guesses.len() { other } else { self.new_block() };
-            self.call_directly(site, guess, &given, next, sink);
-            if next != other {
-                self.resume(next);
-            }
-        }
-    }
-
-    /// The address of the list or map that the value must be.
-    pub fn boxed(&mut self, value: &Val, kind: u8, other: Block) -> Value {
-        let view = self.view(value);
-        let is_it = self.is_kind(view.head, kind);
-        self.require(is_it, other);
-        view.bits
-    }
-
-    /// The address that a path of one step or more leads to.
-    fn follow(&mut self, subject: &Val, steps: &[Step], indices: &[Val], other: Block) -> Value {
-        let (mut address, mut indices) = (None, indices.iter());
-        for (at, step) in steps.iter().enumerate() {
-            let container = address.map_or_else(|| subject.clone(), |address| Val::Any(self.view_at(address)));
-            address = Some(match &step.key {
-                Some(_) => self.key_of(&container, step, other),
-                None => {
-                    let is_of_map = steps.get(at + 1).is_none_or(|next| next.key.is_some());
-                    self.item_of(&container, indices.next().expect("each index is an operand"), is_of_map, other)
-                }
-            });
-        }
-        address.expect("a path has a step")
-    }
-
-    fn item_of(&mut self, list: &Val, index: &Val, is_of_map: bool, other: Block) -> Value {
-        let (list, index) = (self.boxed(list, kind::LIST, other), self.integer(index, other));
-        let len = self.load(list, self.layout.list_len);
-        let is_within = self.b.ins().icmp(IntCC::UnsignedLessThan, index, len);
-        self.require(is_within, other);
-        let (items, offset) =
-            (self.load(list, self.layout.list_items), self.b.ins().ishl_imm_u(index, i64::from(VALUE_BYTES.ilog2())));
-        let address = self.b.ins().iadd(items, offset);
-        if is_of_map && self.counting.take_if(|counted| *counted == self.b.func.dfg.resolve_aliases(index)).is_some() {
-            self.read_ahead(address, index, len);
-        }
-        address
-    }
-
-    /// Looks only where the key was found the last time, in a map that is one node.
-    fn key_of(&mut self, map: &Val, step: &Step, other: Block) -> Value {
-        let (map, layout, found_at) = (self.boxed(map, kind::MAP, other), self.layout, self.address(&step.found_at));
-        let Some(words) = &step.words else {
-            let never = self.int(0);
-            self.require(never, other);
-            return map;
-        };
-        let (at, len) = (self.load(found_at, 0), self.load(map, layout.map_len));
-        let is_within = self.b.ins().icmp(IntCC::UnsignedLessThan, at, len);
-        self.require(is_within, other);
-        let height = self.load(map, layout.map_height);
-        let is_one_node = self.b.ins().icmp_imm_u(IntCC::Equal, height, 0);
-        self.require(is_one_node, other);
-        let (node, offset) = (self.load(map, layout.map_node), self.b.ins().imul_imm_u(at, KEY_BYTES as i64));
-        let key = self.b.ins().iadd(node, offset);
-        for (offset, word) in (layout.node_keys..).step_by(8).zip(words) {
-            let found = self.load(key, offset);
-            let is_same = self.b.ins().icmp_imm_s(IntCC::Equal, found, *word as i64);
-            self.require(is_same, other);
-        }
-        let offset = self.b.ins().ishl_imm_u(at, i64::from(VALUE_BYTES.ilog2()));
-        let value = self.b.ins().iadd(node, offset);
-        self.b.ins().iadd_imm_s(value, i64::from(layout.node_values))
-    }
-
-    fn set_at(&mut self, address: Value, operator: Option<Operator>, value: &Val, other: Block, sink: Sink<'_, 'a>) {
-        let Some(operator) = operator else {
-            self.write_plain(address, value, true, other);
-            return sink(self, Val::Unit);
-        };
-        // This leaves a constant to Rhai, and a bool that is true.
-        let old = self.view_at(address);
-        let (head, flag) = (old.head, self.b.ins().band_imm_u(old.head, 0xff00));
-        let is_variable = self.b.ins().icmp_imm_u(IntCC::Equal, flag, 0);
-        self.require(is_variable, other);
-        if value.ty() == Type::Bool {
-            return self.goto(other);
-        }
-        self.binary(operator, [&Val::Any(old), value], other, &mut |this, new| {
-            // A single byte would hold up the next read of the word.
-            let rest = this.b.ins().band_imm_s(head, !0xff);
-            let head =
-                this.b.ins().bor_imm_u(rest, i64::from(if new.ty() == Type::Int { kind::INT } else { kind::FLOAT }));
-            let number = this.parts(&new, new.ty())[0];
-            this.b.ins().store(TRUSTED, head, address, 0);
-            this.b.ins().store(TRUSTED, number, address, 8);
-            sink(this, Val::Unit);
-        });
-    }
-
     /// For a local of one plain type.
     fn set_registers(&mut self, site: &Site, local: usize, operator: Option<Operator>, values: &[Val]) -> Option<Val> {
         let Some(operator) = operator else {
@@ -330,13 +189,15 @@ impl<'a> Emitter<'a> {
         self.binary(operator, [&values[0], &values[1]], other, &mut |this, new| this.arrive(&mut merge, &new));
         // Rhai is given the variable in a slot, and it is read back from there.
         self.resume(other);
-        let slot = self.new_slot();
-        let address = self.slot(slot);
-        self.store(address, &values[0]);
-        self.ask_support(site, values, Some(Location { outer: address, content: address }), Type::Unit);
-        let view = self.view_at(address);
-        let unusual = self.narrow(view, ty);
-        self.arrive(&mut merge, &unusual);
+        if !self.b.is_unreachable() {
+            let slot = self.new_slot();
+            let address = self.slot(slot);
+            self.store(address, &values[0]);
+            self.ask_support(site, values, Some(Location { outer: address, content: address }), Type::Unit);
+            let view = self.view_at(address);
+            let unusual = self.narrow(view, ty);
+            self.arrive(&mut merge, &unusual);
+        }
         let new = self.merged(merge)?;
         self.assign(local, &new);
         Some(Val::Unit)

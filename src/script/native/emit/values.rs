@@ -73,7 +73,8 @@ pub fn registers(ty: Type) -> &'static [cranelift_codegen::ir::Type] {
 pub struct Merge {
     block: Block,
     ty: Type,
-    is_reached: bool,
+    /// What each way that gets there gives.
+    arrivals: Vec<Vec<Value>>,
     /// These are given to the value that comes out.
     pub owner: Option<usize>,
     pub source: Option<Place>,
@@ -150,6 +151,14 @@ impl Emitter<'_> {
     pub fn is_kind(&mut self, head: Value, kind: u8) -> Value {
         let byte = self.b.ins().ireduce(types::I8, head);
         self.b.ins().icmp_imm_u(IntCC::Equal, byte, i64::from(kind))
+    }
+
+    /// Goes on here for that kind. Cranelift puts a branch's second target next, so this costs no jump.
+    pub fn prefer_kind(&mut self, head: Value, kind: u8, otherwise: Block) {
+        let (byte, next) = (self.b.ins().ireduce(types::I8, head), self.new_block());
+        let is_other = self.b.ins().icmp_imm_u(IntCC::NotEqual, byte, i64::from(kind));
+        self.b.ins().brif(is_other, otherwise, &[], next, &[]);
+        self.resume(next);
     }
 
     pub fn is_not_shared(&mut self, head: Value) -> Value {
@@ -256,13 +265,13 @@ impl Emitter<'_> {
     pub fn merge(&mut self, ty: Type) -> Merge {
         let block = self.new_block();
         registers(ty).iter().for_each(|register| _ = self.b.append_block_param(block, *register));
-        Merge { block, ty, is_reached: false, owner: None, source: None }
+        Merge { block, ty, arrivals: Vec::new(), owner: None, source: None }
     }
 
     pub fn arrive(&mut self, merge: &mut Merge, value: &Val) {
-        let parts: Vec<BlockArg> = self.parts(value, merge.ty).into_iter().map(Into::into).collect();
-        self.b.ins().jump(merge.block, &parts);
-        merge.is_reached = true;
+        let parts = self.parts(value, merge.ty);
+        self.b.ins().jump(merge.block, &Vec::from_iter(parts.iter().copied().map(BlockArg::from)));
+        merge.arrivals.push(parts);
     }
 
     /// For the branches of an `if` and the like, whose values may come from anywhere.
@@ -275,9 +284,10 @@ impl Emitter<'_> {
 
     /// `None` if nothing gets there.
     pub fn merged(&mut self, merge: Merge) -> Option<Val> {
-        merge.is_reached.then(|| {
-            self.resume(merge.block);
-            Val::from_parts(merge.ty, self.b.block_params(merge.block), merge.owner, merge.source)
-        })
+        let (first, others) = merge.arrivals.split_first()?;
+        self.resume(merge.block);
+        // Cranelift does not see through a block's parameters, to fold constants or share work.
+        let parts = if others.is_empty() { first } else { self.b.block_params(merge.block) };
+        Some(Val::from_parts(merge.ty, parts, merge.owner, merge.source))
     }
 }

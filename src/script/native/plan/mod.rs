@@ -52,6 +52,7 @@ pub struct Plan {
     pub uses_this: bool,
     /// Whether it has a loop that may be long.
     pub loops: bool,
+    pub nodes: usize,
 }
 
 pub enum Node {

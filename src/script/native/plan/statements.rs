@@ -46,7 +46,8 @@ pub fn translate(units: &Units, parameters: Option<(&[ImmutableString], usize)>,
         translator.locals[local].captured = local < captured;
     }
     let body = translator.expr(code).filter(|_| translator.nodes <= MOST_NODES)?;
-    Some(Plan { body, locals: translator.locals, uses_this: translator.uses_this, loops: translator.loops })
+    let Translator { locals, uses_this, loops, nodes, .. } = translator;
+    Some(Plan { body, locals, uses_this, loops, nodes })
 }
 
 /// Stands for the only operand of a site.

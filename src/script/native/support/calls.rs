@@ -105,7 +105,7 @@ impl Machine<'_> {
             return quickly.or_else(|| self.call_on_copies(site, args, out));
         }
         let id = call.script.filter(|_| !call.builtin)?;
-        let code = self.compiled.code(id, false, usize::MAX).filter(|code| !code.uses_this && can_take(0, args))?;
+        let code = self.compiled.code(id, 1).filter(|code| !code.uses_this && can_take(0, args))?;
         // A variable is only lent to the function.
         if site.root.is_some() {
             args[0].home = std::ptr::null_mut();
@@ -142,7 +142,7 @@ impl Machine<'_> {
             }
             kind if let Some(id) = call.script.filter(|_| kind == kind::MAP || !call.builtin) => {
                 let this = self.lend(site, &walk, outer, id)?;
-                let code = self.compiled.code(id, true, usize::MAX).filter(|_| can_take(0, walk.operands))?;
+                let code = self.compiled.code(id, 1).filter(|_| can_take(0, walk.operands))?;
                 // Choosing between a built-in and the script's own takes Rhai two more levels.
                 let levels = if call.builtin { 3 } else { 1 };
                 Some(if self.call((id, code), walk.operands, &this, out, levels, site.position) { out } else { null() })
@@ -186,7 +186,7 @@ impl Machine<'_> {
         Self: 'a,
     {
         let id = self.compiled.units.function(pointer.fn_name(), pointer.curry().len() + arguments)?;
-        Some((id, self.compiled.code(id, false, usize::MAX)?))
+        Some((id, self.compiled.code(id, 1)?))
     }
 
     /// `pointer` is a copy, so that the function cannot take its captures away.

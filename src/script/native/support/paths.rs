@@ -7,7 +7,7 @@ use super::declared::{resolved, room};
 use super::values::{Arg, copy_into, put};
 use crate::geometry::array::NumArray;
 use crate::script::bind::{Given, number};
-use crate::script::native::layout::{Layout, NODE_KEYS, kind, kind_of};
+use crate::script::native::layout::{Layout, NODE_KEYS, bits_of, kind, kind_of};
 use crate::script::native::plan::{Operator, Overloads, Site, Step};
 use rhai::{Array, Dynamic, Map};
 
@@ -81,9 +81,10 @@ impl Walk<'_> {
 }
 
 /// The place in a number array of a plain index, or of a list with one for each axis.
+#[inline]
 fn element(array: &NumArray, index: &Dynamic) -> Option<usize> {
     let within = |index: &Dynamic, side: usize| {
-        index.as_int().ok().and_then(|index| usize::try_from(index).ok()).filter(|index| *index < side)
+        (kind_of(index) == kind::INT).then(|| bits_of(index) as usize).filter(|index| *index < side)
     };
     match (array.shape(), kind_of(index)) {
         ([side], kind::INT) => within(index, *side),
@@ -92,6 +93,19 @@ fn element(array: &NumArray, index: &Dynamic) -> Option<usize> {
             indices.iter().zip(shape).try_fold(0, |at, (index, side)| Some(at * side + within(index, *side)?))
         }
         _ => None,
+    }
+}
+
+/// The address of one number of an array, from the array and the index. Null for anything else.
+pub extern "C" fn find_number([owner, index]: &mut [Arg; 2], will_change: usize) -> *const f64 {
+    let is_fit = kind_of(&owner.view) == kind::VARIANT && (will_change == 0 || !owner.view.is_read_only());
+    let Some(mut array) = is_fit.then(|| owner.view.write_lock::<NumArray>()).flatten() else {
+        return std::ptr::null();
+    };
+    match element(&array, &index.view) {
+        Some(at) if will_change == 0 => &array.values()[at],
+        Some(at) => &raw mut array.values_mut()[at],
+        None => std::ptr::null(),
     }
 }
 

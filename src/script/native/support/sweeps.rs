@@ -36,7 +36,7 @@ impl Machine<'_> {
         let wanted = units[id].arity().checked_sub(captures + totals)?;
         let as_this = sweep == Sweep::ForEach || wanted == 0;
         let mut list = walk.value().write_lock::<Array>()?;
-        let code = self.compiled.code(id, list.len() >= 8, usize::MAX)?;
+        let code = self.compiled.code(id, list.len())?;
         let mut args: SmallVec<[_; 6]> = pointer.curry().iter().map(Arg::of).collect();
         if wanted + usize::from(as_this) > 2
             || (code.uses_this && !as_this)

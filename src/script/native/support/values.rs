@@ -142,7 +142,7 @@ impl Machine<'_> {
             Some(owner) if std::ptr::eq(owner, target) => {}
             Some(owner) => {
                 std::mem::swap(target, owner);
-                if owner.is_read_only() || !is_light(owner) {
+                if !is_untouched(owner) || !is_light(owner) {
                     drop(owner.take());
                 }
                 self.frame_is_used = true;

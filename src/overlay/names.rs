@@ -1,0 +1,36 @@
+//! Lists of names: what the last save kept and reset, and which functions are machine code.
+
+use super::theme;
+use crate::{Reload, ReloadKind};
+use egui::{Color32, Label, RichText, Ui};
+
+const MOST_NAMES: usize = 24;
+
+fn list(ui: &mut Ui, title: &str, names: &[String], color: Color32) {
+    let mut text = format!("{title}: {}", names[..names.len().min(MOST_NAMES)].join(", "));
+    if names.len() > MOST_NAMES {
+        text += &format!(" and {} more", names.len() - MOST_NAMES);
+    }
+    ui.add(Label::new(RichText::new(text).monospace().color(color)).wrap());
+}
+
+pub fn native(ui: &mut Ui, names: &[String]) {
+    list(ui, "native", names, theme::GOOD);
+    ui.label(theme::note("The rest is interpreted until it is busy."));
+}
+
+pub fn reload(ui: &mut Ui, reload: &Reload) {
+    ui.label(theme::note(match &reload.kind {
+        ReloadKind::Swapped => "Swapped the functions.".to_owned(),
+        ReloadKind::SetUpAgain => "Ran the set-up again.".to_owned(),
+        ReloadKind::Fresh(error) => format!("Started with fresh state, because on the kept state: {}.", error.message),
+    }));
+    let lists = [
+        ("kept", theme::GOOD, &reload.kept),
+        ("reset", theme::WARNING, &reload.reset),
+        ("new", theme::TEXT, &reload.added),
+    ];
+    for (title, color, names) in lists.into_iter().filter(|(.., names)| !names.is_empty()) {
+        list(ui, title, names, color);
+    }
+}
