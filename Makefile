@@ -30,6 +30,7 @@ test: test-packages
 lint: run-packages
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --no-default-features -- -D warnings
 
 bench: test-packages
 	cargo bench --locked --bench live

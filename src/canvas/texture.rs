@@ -20,6 +20,14 @@ struct GpuCopy {
     stale: Option<Range<u32>>,
 }
 
+/// Rows that can be changed again with no further note: nothing has looked at the picture since.
+#[derive(Clone, Copy, Default)]
+struct Edited {
+    width: f64,
+    top: f64,
+    bottom: f64,
+}
+
 #[derive(Clone)]
 enum Backing {
     Image {
@@ -30,6 +38,7 @@ enum Backing {
         copies: [GpuCopy; 2],
         /// `None` until it is asked for.
         opaque: Option<bool>,
+        edited: Edited,
     },
     Fbo {
         surface: Surface,
@@ -72,7 +81,13 @@ impl Texture {
 
     /// `pixels` must be bytes.
     pub fn image(pixels: Rc<Pixels>, source: Option<PathBuf>) -> Self {
-        Self::new(Backing::Image { pixels, source, copies: Default::default(), opaque: None })
+        Self::new(Backing::Image {
+            pixels,
+            source,
+            copies: Default::default(),
+            opaque: None,
+            edited: Edited::default(),
+        })
     }
 
     pub fn fbo(canvas: &mut Canvas, size: UVec2, format: Format) -> Result<Self, CanvasError> {
@@ -122,13 +137,14 @@ impl Texture {
 
     /// Gives an Image what its file now holds.
     pub fn reload(&self, new: Rc<Pixels>) {
-        if let Backing::Image { pixels, copies, opaque, .. } = &mut self.0.borrow_mut().backing {
-            (*pixels, *copies, *opaque) = (new, Default::default(), None);
+        if let Backing::Image { pixels, copies, opaque, edited, .. } = &mut self.0.borrow_mut().backing {
+            *pixels = new;
+            (*copies, *opaque, *edited) = Default::default();
         }
     }
 
     pub fn replace(&self, picture: image::RgbaImage) -> Result<(), CanvasError> {
-        let Backing::Image { pixels, source, copies, opaque } = &mut self.0.borrow_mut().backing else {
+        let Backing::Image { pixels, source, copies, opaque, edited } = &mut self.0.borrow_mut().backing else {
             return Err(CanvasError::FboIsReadOnly);
         };
         for GpuCopy { surface, stale } in copies {
@@ -136,7 +152,7 @@ impl Texture {
             surface.take_if(|_| pixels.size() != picture.dimensions().into());
             *stale = Some(0..picture.height());
         }
-        (*source, *opaque) = (None, None);
+        (*source, *opaque, *edited) = Default::default();
         *pixels = Rc::new(Pixels::Bytes(picture));
         Ok(())
     }
@@ -153,45 +169,60 @@ impl Texture {
     }
 
     /// Outside the picture, this does nothing.
-    #[inline]
+    #[inline(always)]
     pub fn set_pixel(&self, x: f64, y: f64, color: Rgba) -> Result<(), CanvasError> {
-        let edited = self.edit_rows(|picture| {
-            let (width, height) = picture.dimensions();
-            if !(x >= 0.0 && y >= 0.0 && x < width.into() && y < height.into()) {
-                return Err(());
-            }
-            // SAFETY: both have just been found to lie within a `u32`.
-            let [column, row] = [x, y].map(|at| unsafe { at.to_int_unchecked::<u32>() });
-            picture.as_chunks_mut().0[row as usize * width as usize + column as usize] = color;
-            Ok(row..row + 1)
-        });
-        edited.map(drop)
+        // In a loop over the pixels, nearly all are in a row that has been edited already.
+        if let Ok(mut contents) = self.0.try_borrow_mut()
+            && let Backing::Image { pixels, edited, .. } = &mut contents.backing
+            && let Some(Pixels::Bytes(picture)) = Rc::get_mut(pixels)
+            && x >= 0.0 && x < edited.width && y >= edited.top && y < edited.bottom
+            // SAFETY: both have just been found to lie within the picture.
+            && let [column, row] = [x, y].map(|at| unsafe { at.to_int_unchecked::<isize>() } as usize)
+            && let width = picture.width() as usize
+            && let Some(pixel) = picture.as_chunks_mut().0.get_mut(row * width + column)
+        {
+            *pixel = color;
+            return Ok(());
+        }
+        self.set_first_pixel(x, y, color)
     }
 
-    #[inline(always)]
+    #[cold]
+    #[inline(never)]
+    fn set_first_pixel(&self, x: f64, y: f64, color: Rgba) -> Result<(), CanvasError> {
+        let (at, size) = (glam::dvec2(x, y), self.size());
+        if !(at.cmpge(glam::DVec2::ZERO).all() && at.cmplt(size.as_dvec2()).all()) {
+            return Ok(());
+        }
+        self.edit_rows(|picture| {
+            picture.put_pixel(x as u32, y as u32, color.into());
+            Ok(y as u32..y as u32 + 1)
+        })?
+    }
+
     fn edit_rows<E>(
         &self,
         change: impl FnOnce(&mut image::RgbaImage) -> Result<Range<u32>, E>,
     ) -> Result<Result<(), E>, CanvasError> {
-        let Backing::Image { pixels, source, copies, opaque } = &mut self.0.borrow_mut().backing else {
+        let Backing::Image { pixels, source, copies, opaque, edited } = &mut self.0.borrow_mut().backing else {
             return Err(CanvasError::FboIsReadOnly);
         };
         let Pixels::Bytes(picture) = Rc::make_mut(pixels) else { return Err(CanvasError::FboIsReadOnly) };
         (*source, *opaque) = (None, None);
         Ok(change(picture).map(|Range { start: first, end }| {
+            // The rows between two edits are uploaded too, so they count as edited.
+            let top = if edited.bottom > 0.0 { edited.top.min(first.into()) } else { first.into() };
+            *edited = Edited { width: picture.width().into(), top, bottom: edited.bottom.max(end.into()) };
             for GpuCopy { stale, .. } in copies {
-                match stale {
-                    Some(rows) if rows.start <= first && end <= rows.end => {}
-                    Some(rows) => *rows = rows.start.min(first)..rows.end.max(end),
-                    None => *stale = Some(first..end),
-                }
+                *stale = Some(stale.take().map_or(first..end, |rows| rows.start.min(first)..rows.end.max(end)));
             }
         }))
     }
 
     /// False for an Fbo, whose pixels are not known.
     pub(super) fn is_opaque(&self) -> bool {
-        let Backing::Image { pixels, opaque, .. } = &mut self.0.borrow_mut().backing else { return false };
+        let Backing::Image { pixels, opaque, edited, .. } = &mut self.0.borrow_mut().backing else { return false };
+        *edited = Edited::default();
         *opaque.get_or_insert_with(|| pixels.bytes().pixels().all(|pixel| pixel[3] == u8::MAX))
     }
 
@@ -220,9 +251,12 @@ impl Canvas {
                 return Err(CanvasError::Feedback);
             }
             Backing::Fbo { surface, .. } => surface.clone(),
-            Backing::Image { pixels, copies, .. } => match &mut copies[usize::from(straight)] {
+            Backing::Image { pixels, copies, edited, .. } => match &mut copies[usize::from(straight)] {
                 GpuCopy { surface: Some(surface), stale: None } => surface.clone(),
-                copy => self.refresh(copy, &pixels.bytes(), straight)?,
+                copy => {
+                    *edited = Edited::default();
+                    self.refresh(copy, &pixels.bytes(), straight)?
+                }
             },
         };
         Ok(Binding { surface, sampling: contents.sampling, form })

@@ -1,4 +1,4 @@
-use glam::DVec4;
+use glam::{DVec4, Vec4};
 
 /// A colour as the GPU takes it: one byte per channel, straight alpha.
 pub type Rgba = [u8; 4];
@@ -35,12 +35,9 @@ impl Color {
 
     #[inline]
     pub fn to_rgba(self) -> Rgba {
-        let level = |channel: f64| {
-            let rounded = if channel + 0.5 > 0.0 { channel + 0.5 } else { 0.0 };
-            // SAFETY: it is from 0 to 255, even for a NaN. A saturating cast takes several times as long.
-            unsafe { (if rounded < 255.0 { rounded } else { 255.0 }).to_int_unchecked::<i32>() as u8 }
-        };
-        self.0.to_array().map(level)
+        // Adding 2^15 leaves the whole number in the second byte. Four casts take several times as long.
+        let shifted = self.0.as_vec4().max(Vec4::ZERO).min(Vec4::splat(255.0)) + 32_768.5;
+        shifted.to_array().map(|level| (level.to_bits() >> 8) as u8)
     }
 }
 

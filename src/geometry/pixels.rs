@@ -101,6 +101,10 @@ impl Pixels {
 }
 
 pub fn premultiply(bytes: &mut [u8]) {
+    // Most pictures are opaque, and this loop is one that the compiler can vectorise.
+    if bytes.as_chunks().0.iter().fold(u32::MAX, |all, pixel| all & u32::from_le_bytes(*pixel)) >> 24 == 0xff {
+        return;
+    }
     for [r, g, b, alpha] in bytes.as_chunks_mut().0.iter_mut().filter(|pixel| pixel[3] != u8::MAX) {
         for channel in [r, g, b] {
             *channel = ((u16::from(*channel) * u16::from(*alpha) + 127) / 255) as u8;

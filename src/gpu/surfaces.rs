@@ -106,14 +106,20 @@ impl Surfaces {
         // One staging buffer serves a run of small uploads, such as a line's glyphs.
         for batch in uploads.chunk_by(|a, b| a.bytes.len().max(b.bytes.len()) < 1 << 16).flat_map(|run| run.chunks(256))
         {
-            let mut bytes = Vec::new();
-            for upload in batch {
-                for row in upload.bytes.chunks_exact(upload.width as usize * 4) {
-                    bytes.extend_from_slice(row);
-                    bytes.resize(bytes.len() + padded_row(upload) as usize - row.len(), 0);
+            let mut padded = Vec::new();
+            let bytes = match batch {
+                [only] if padded_row(only) == only.width * 4 => &only.bytes,
+                _ => {
+                    for upload in batch {
+                        for row in upload.bytes.chunks_exact(upload.width as usize * 4) {
+                            padded.extend_from_slice(row);
+                            padded.resize(padded.len() + padded_row(upload) as usize - row.len(), 0);
+                        }
+                    }
+                    &padded
                 }
-            }
-            let (buffer, mut offset) = (&filled_buffer(&self.gpu.device, &bytes, wgpu::BufferUsages::COPY_SRC), 0);
+            };
+            let (buffer, mut offset) = (&filled_buffer(&self.gpu.device, bytes, wgpu::BufferUsages::COPY_SRC), 0);
             for upload in batch {
                 let target = self.open(&upload.surface, upload.straight, true, pipelines, encoder);
                 let size = wgpu::Extent3d {

@@ -2,7 +2,10 @@
 
 mod api;
 mod assets;
+// Parts of these two are there only for machine code.
+#[cfg_attr(not(feature = "native"), allow(dead_code))]
 mod bind;
+#[cfg_attr(not(feature = "native"), allow(dead_code))]
 mod compile;
 mod context;
 mod diagnostic;

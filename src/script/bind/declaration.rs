@@ -29,7 +29,6 @@ pub struct Param {
     pub kind: &'static str,
     pub count: (usize, usize),
     pub types: &'static [TypeId],
-    #[cfg_attr(not(feature = "native"), expect(dead_code))]
     pub lane: Lane,
     changes: bool,
 }
@@ -48,9 +47,7 @@ pub struct Declaration {
     /// A whole sketch.
     pub example: &'static str,
     /// Only compiled code asks for these two.
-    #[cfg_attr(not(feature = "native"), expect(dead_code))]
     pub direct: Option<Direct>,
-    #[cfg_attr(not(feature = "native"), expect(dead_code))]
     pub result: TypeId,
     pub call: fn(&'static Declaration, &mut Context, &mut [Given], &mut Given) -> Outcome<()>,
 }

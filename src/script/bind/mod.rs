@@ -3,7 +3,6 @@
 mod arg;
 mod bulk;
 mod declaration;
-#[cfg_attr(not(feature = "native"), allow(dead_code))]
 mod direct;
 mod fault;
 mod given;

@@ -126,3 +126,16 @@ fn random_sketches_do_the_same_both_ways() {
 fn values_lie_in_memory_as_machine_code_expects() {
     assert!(Layout::probe().is_some());
 }
+
+#[test]
+fn a_programs_code_is_freed_once_the_next_has_started() {
+    let (native, engine) = (Native::new(true).unwrap(), rhai::Engine::new_raw());
+    let first = Rc::default();
+    native.start(&first, &engine);
+    let code = Rc::downgrade(&native.current().unwrap());
+    native.start(&Rc::default(), &engine);
+    assert!(code.upgrade().is_some(), "a failed save goes back to it");
+    drop(first);
+    native.start(&Rc::default(), &engine);
+    assert!(code.upgrade().is_none());
+}

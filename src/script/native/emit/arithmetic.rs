@@ -176,9 +176,14 @@ impl<'a> Emitter<'a> {
         if operator.compares() {
             return self.compare_floats(operator, [x, y], known, sink);
         }
+        // Only the second can be read straight from memory.
+        let is_turned =
+            matches!(operator, Operator::Add | Operator::Multiply) && self.constant_float(&Val::Float(x)).is_some();
+        let [x, y] = if is_turned { [y, x] } else { [x, y] };
         let result = match operator {
             Operator::Add => self.b.ins().fadd(x, y),
             Operator::Subtract => self.b.ins().fsub(x, y),
+            Operator::Multiply if self.constant_float(&Val::Float(y)) == Some(2.0) => self.b.ins().fadd(x, x),
             Operator::Multiply => self.b.ins().fmul(x, y),
             Operator::Divide => self.b.ins().fdiv(x, y),
             Operator::Remainder => self.call(support::remainder as _, &[x, y], Some(types::F64)),
@@ -204,6 +209,9 @@ impl<'a> Emitter<'a> {
                 let result =
                     if operator == Operator::ShiftLeft { self.b.ins().ishl(x, y) } else { self.b.ins().sshr(x, y) };
                 (result, self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, y, 63))
+            }
+            Operator::Add if let Some(step @ 0..) = self.constant_int(y) => {
+                (self.b.ins().iadd(x, y), self.b.ins().icmp_imm_s(IntCC::SignedGreaterThan, x, i64::MAX - step))
             }
             Operator::Add => self.b.ins().sadd_overflow(x, y),
             Operator::Subtract => self.b.ins().ssub_overflow(x, y),
@@ -233,7 +241,13 @@ impl<'a> Emitter<'a> {
     fn compare_floats(&mut self, operator: Operator, [x, y]: [Value; 2], known: Option<f64>, sink: Sink<'_, 'a>) {
         const NEAR: f64 = 8.0 * f64::EPSILON;
         let [below, above] = match known {
-            Some(y) => [-NEAR, NEAR].map(|near| self.b.ins().f64const(y + (y.abs() + 1.0) * near)),
+            Some(y) => [-NEAR, NEAR].map(|near| {
+                // As a vector, it is loaded in one step and not built in two.
+                let bytes = [(y + (y.abs() + 1.0) * near).to_le_bytes(); 2];
+                let constant = self.b.func.dfg.constants.insert(bytes.as_flattened().into());
+                let vector = self.b.ins().vconst(types::F64X2, constant);
+                self.b.ins().extractlane(vector, 0)
+            }),
             None => {
                 let (size, [one, near]) =
                     (self.b.ins().fabs(y), [1.0, NEAR].map(|number| self.b.ins().f64const(number)));

@@ -99,6 +99,10 @@ impl<'a> Emitter<'a> {
             }
             at += taken.len();
         }
+        // These give back just what they are given.
+        if matches!((guess.declaration.name, words.len()), ("Color", 4) | ("vec3", 3)) {
+            return sink(self, Val::from_parts(guess.result, &Vec::from_iter(words.into_iter().flatten()), None, None));
+        }
         let start = self.scratch((words.len() * 8).max(size_of::<Given>()));
         for (word, offset) in words.into_iter().zip((0..).step_by(8)) {
             word.into_iter().for_each(|word| _ = self.b.ins().store(TRUSTED, word, start, offset));
