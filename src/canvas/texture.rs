@@ -20,14 +20,6 @@ struct GpuCopy {
     stale: Option<Range<u32>>,
 }
 
-/// Rows that can be changed again with no further note: nothing has looked at the picture since.
-#[derive(Clone, Copy, Default)]
-struct Edited {
-    width: f64,
-    top: f64,
-    bottom: f64,
-}
-
 #[derive(Clone)]
 enum Backing {
     Image {
@@ -38,7 +30,8 @@ enum Backing {
         copies: [GpuCopy; 2],
         /// `None` until it is asked for.
         opaque: Option<bool>,
-        edited: Edited,
+        /// Rows that can be changed again with no further note: nothing has looked at the picture since.
+        edited: Range<usize>,
     },
     Fbo {
         surface: Surface,
@@ -81,13 +74,7 @@ impl Texture {
 
     /// `pixels` must be bytes.
     pub fn image(pixels: Rc<Pixels>, source: Option<PathBuf>) -> Self {
-        Self::new(Backing::Image {
-            pixels,
-            source,
-            copies: Default::default(),
-            opaque: None,
-            edited: Edited::default(),
-        })
+        Self::new(Backing::Image { pixels, source, copies: Default::default(), opaque: None, edited: 0..0 })
     }
 
     pub fn fbo(canvas: &mut Canvas, size: UVec2, format: Format) -> Result<Self, CanvasError> {
@@ -168,28 +155,25 @@ impl Texture {
         })
     }
 
-    /// Outside the picture, this does nothing.
+    /// In a loop over the pixels, nearly all are in a row that has been edited already. Returns false for any other.
     #[inline(always)]
-    pub fn set_pixel(&self, x: f64, y: f64, color: Rgba) -> Result<(), CanvasError> {
-        // In a loop over the pixels, nearly all are in a row that has been edited already.
+    pub fn set_pixel_again(&self, column: usize, row: usize, color: Rgba) -> bool {
         if let Ok(mut contents) = self.0.try_borrow_mut()
             && let Backing::Image { pixels, edited, .. } = &mut contents.backing
             && let Some(Pixels::Bytes(picture)) = Rc::get_mut(pixels)
-            && x >= 0.0 && x < edited.width && y >= edited.top && y < edited.bottom
-            // SAFETY: both have just been found to lie within the picture.
-            && let [column, row] = [x, y].map(|at| unsafe { at.to_int_unchecked::<isize>() } as usize)
             && let width = picture.width() as usize
+            && column < width
+            && edited.contains(&row)
             && let Some(pixel) = picture.as_chunks_mut().0.get_mut(row * width + column)
         {
             *pixel = color;
-            return Ok(());
+            return true;
         }
-        self.set_first_pixel(x, y, color)
+        false
     }
 
-    #[cold]
-    #[inline(never)]
-    fn set_first_pixel(&self, x: f64, y: f64, color: Rgba) -> Result<(), CanvasError> {
+    /// Outside the picture, this does nothing.
+    pub fn set_pixel(&self, x: f64, y: f64, color: Rgba) -> Result<(), CanvasError> {
         let (at, size) = (glam::dvec2(x, y), self.size());
         if !(at.cmpge(glam::DVec2::ZERO).all() && at.cmplt(size.as_dvec2()).all()) {
             return Ok(());
@@ -211,8 +195,8 @@ impl Texture {
         (*source, *opaque) = (None, None);
         Ok(change(picture).map(|Range { start: first, end }| {
             // The rows between two edits are uploaded too, so they count as edited.
-            let top = if edited.bottom > 0.0 { edited.top.min(first.into()) } else { first.into() };
-            *edited = Edited { width: picture.width().into(), top, bottom: edited.bottom.max(end.into()) };
+            let (top, bottom) = (first as usize, end as usize);
+            *edited = if edited.end == 0 { top..bottom } else { edited.start.min(top)..edited.end.max(bottom) };
             for GpuCopy { stale, .. } in copies {
                 *stale = Some(stale.take().map_or(first..end, |rows| rows.start.min(first)..rows.end.max(end)));
             }
@@ -222,7 +206,7 @@ impl Texture {
     /// False for an Fbo, whose pixels are not known.
     pub(super) fn is_opaque(&self) -> bool {
         let Backing::Image { pixels, opaque, edited, .. } = &mut self.0.borrow_mut().backing else { return false };
-        *edited = Edited::default();
+        *edited = 0..0;
         *opaque.get_or_insert_with(|| pixels.bytes().pixels().all(|pixel| pixel[3] == u8::MAX))
     }
 
@@ -254,7 +238,7 @@ impl Canvas {
             Backing::Image { pixels, copies, edited, .. } => match &mut copies[usize::from(straight)] {
                 GpuCopy { surface: Some(surface), stale: None } => surface.clone(),
                 copy => {
-                    *edited = Edited::default();
+                    *edited = 0..0;
                     self.refresh(copy, &pixels.bytes(), straight)?
                 }
             },

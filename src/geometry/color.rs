@@ -1,4 +1,5 @@
-use glam::{DVec4, Vec4};
+use glam::DVec4;
+use wide::{f32x4, i16x8, u8x16};
 
 /// A colour as the GPU takes it: one byte per channel, straight alpha.
 pub type Rgba = [u8; 4];
@@ -35,9 +36,12 @@ impl Color {
 
     #[inline]
     pub fn to_rgba(self) -> Rgba {
-        // Adding 2^15 leaves the whole number in the second byte. Four casts take several times as long.
-        let shifted = self.0.as_vec4().max(Vec4::ZERO).min(Vec4::splat(255.0)) + 32_768.5;
-        shifted.to_array().map(|level| (level.to_bits() >> 8) as u8)
+        // Four separate casts take several times as long.
+        let levels =
+            (f32x4::from_array(self.0.as_vec4().to_array()) + 0.5).fast_max(f32x4::ZERO).fast_min(f32x4::splat(255.0));
+        let whole = levels.fast_trunc_int();
+        let halves = i16x8::from_i32x8_saturate(bytemuck::cast([whole; 2]));
+        bytemuck::cast::<_, [Rgba; 4]>(u8x16::narrow_i16x8(halves, halves))[0]
     }
 }
 

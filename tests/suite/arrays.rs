@@ -289,3 +289,8 @@ fn arrays_compare_by_content_on_a_reload() {
     assert_eq!(live.edit("print(a)", "oops()").printed(), ["array([3, 0])"]);
     assert_eq!(live.edit("oops()", "print(a)").edit("zeros(2)", "zeros([1, 2])").output(), "array([[1, 1]])");
 }
+
+#[test]
+fn a_chain_of_calls_on_an_element_leaves_the_array_alone() {
+    assert_eq!(output("let a = array([1.5, 2]); print(a[0].to_int().to_string()); print(a[0]);"), "1 | 1.5");
+}

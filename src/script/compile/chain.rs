@@ -192,6 +192,13 @@ impl Lowerer<'_> {
                 let position = root.position();
                 custom(LOCATED, [join(root, links)], Dynamic::UNIT, position)
             }
+            // Left whole, `array[0].to_int().to_string()` would write `()` back into the array.
+            Some(at @ 1..)
+                if links[at - 1].indexes && at + 1 < links.len() && !links[..=at].iter().any(|link| link.optional) =>
+            {
+                let tail = links.split_off(at + 1);
+                join(join(root, links), tail)
+            }
             _ => join(root, links),
         };
     }

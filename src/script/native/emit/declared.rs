@@ -103,6 +103,14 @@ impl<'a> Emitter<'a> {
         if matches!((guess.declaration.name, words.len()), ("Color", 4) | ("vec3", 3)) {
             return sink(self, Val::from_parts(guess.result, &Vec::from_iter(words.into_iter().flatten()), None, None));
         }
+        if let ("set_pixel", [_, Val::Int(column), Val::Int(row), ..]) = (guess.declaration.name, values) {
+            let colour = words[3..].iter().flatten().copied();
+            let arguments = Vec::from_iter(words[0].into_iter().chain([*column, *row]).chain(colour));
+            let (is_set, first) = (self.call(support::set_pixel as _, &arguments, Some(types::I8)), self.cold_block());
+            self.require(is_set, first);
+            sink(self, Val::Unit);
+            self.resume(first);
+        }
         let start = self.scratch((words.len() * 8).max(size_of::<Given>()));
         for (word, offset) in words.into_iter().zip((0..).step_by(8)) {
             word.into_iter().for_each(|word| _ = self.b.ins().store(TRUSTED, word, start, offset));

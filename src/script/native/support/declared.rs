@@ -2,6 +2,8 @@
 
 use super::values::{Arg, is_light, put};
 use super::{Done, Machine};
+use crate::canvas::Texture;
+use crate::geometry::Color;
 use crate::geometry::array::Numbers;
 use crate::script::bind::{Declaration, Given, Mishap, Outcome, is_small_type};
 use crate::script::native::layout::{self, is_plain, kind, kind_of, signature};
@@ -35,6 +37,11 @@ pub extern "C" fn learn(guess: &Guess, at: usize, operand: &Arg) -> bool {
         guess.learnt[at].set(signature(&operand.view));
     }
     fits
+}
+
+/// The usual case of `set_pixel`, which a sketch calls more often than anything else. It needs no registers saved.
+pub extern "C" fn set_pixel(picture: &Texture, column: usize, row: usize, r: f64, g: f64, b: f64, a: f64) -> bool {
+    picture.set_pixel_again(column, row, Color::new(r, g, b, a).to_rgba())
 }
 
 /// After a direct call has failed.
