@@ -156,6 +156,7 @@ impl Texture {
     }
 
     /// In a loop over the pixels, nearly all are in a row that has been edited already. Returns false for any other.
+    #[cfg(feature = "native")]
     #[inline(always)]
     pub fn set_pixel_again(&self, column: usize, row: usize, color: Rgba) -> bool {
         if let Ok(mut contents) = self.0.try_borrow_mut()

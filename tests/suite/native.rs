@@ -85,3 +85,10 @@ fn a_save_takes_over_from_machine_code_and_keeps_its_state() {
     assert!(live.edit("print(n)", "oops(n)").error().message.contains("oops"));
     assert_eq!(live.printed(), ["200.0"], "the failed frame is undone, and the last good code goes on");
 }
+
+#[test]
+fn a_closure_in_a_method_can_read_the_variable_that_the_method_was_called_on() {
+    let source = "let ant = #{ legs: [1, 2], step: 10 }; fn walk() { this.legs.for_each(|| this += ant.step); }
+        for i in 0..99 { ant.walk(); } print(ant.legs);";
+    assert_eq!(output(source), "[991, 992]");
+}

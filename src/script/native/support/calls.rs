@@ -131,7 +131,14 @@ impl Machine<'_> {
             )?;
             walk.at = &raw mut part;
         }
-        let receiver = walk.value();
+        // Rhai must find a whole global as the cell that it is, or it would make a second one inside that.
+        let mut cell = match site.root {
+            Some((Root::Global(slot), _)) if site.steps.is_empty() && site.may_run_script() => {
+                self.shared.globals.borrow().cells.get(slot).cloned()
+            }
+            _ => None,
+        };
+        let (receiver, outer) = (walk.value(), cell.as_mut().map_or(outer, std::ptr::from_mut));
         match kind_of(receiver) {
             kind::SHARED => None,
             kind::MAP if let Some(pointer) = held_function(receiver, &call.name) => {
@@ -173,6 +180,9 @@ impl Machine<'_> {
         let in_variable = This { item: walk.item, ..This::plain(walk.at) };
         let stays = |zone| !self.compiled.units.summary(id).disturb(&Place(zone, None));
         match site.root.as_ref().map(|(root, _)| *root) {
+            Some(Root::Global(slot)) if site.steps.is_empty() => {
+                stays(Zone::Global(slot)).then_some(This { outer, ..in_variable })
+            }
             Some(Root::Global(slot)) => stays(Zone::Global(slot)).then_some(in_variable),
             Some(Root::This) if site.steps.is_empty() => Some(self.this),
             Some(Root::This) => stays(Zone::Captured).then_some(This { item: self.this.item, ..in_variable }),
