@@ -3,7 +3,7 @@ SKETCH ?= scripts/welcome.rhai
 # A linker, a C++ compiler for glslang, drivers that work with or without a graphics card, and what a window needs.
 RUN_PACKAGES = g++ libc6-dev mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0 libgl1-mesa-dri \
 	libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0
-TEST_PACKAGES = xvfb xdotool openbox
+TEST_PACKAGES = xvfb xdotool openbox ffmpeg
 PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing:: pictures:: fbos:: paths:: text:: \
 	shaders:: dialects:: materials:: space::
 

@@ -30,9 +30,9 @@ pub use canvas::{MeshKind, MeshRow, Traffic, Viewport};
 pub use gpu::{Gpu, GpuError, Wireframe, Work};
 pub use live::{Reload, ReloadKind, State, Status};
 #[cfg(feature = "overlay")]
-pub use overlay::Overlay;
+pub use overlay::{Capture, Overlay};
 pub use script::{
-    Budget, Call, Diagnostic, Event, Key, Location, MouseButton, NamedKey, PrintLog, real_path, reference,
+    Budget, Call, Diagnostic, Event, Key, Location, MouseButton, NamedKey, PrintLog, help, real_path, reference,
 };
 pub use sketch::{Error, Options, Sketch, Stats};
 pub use {image, wgpu};

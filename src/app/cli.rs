@@ -1,3 +1,4 @@
+use crate::export::Output;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use kiln_live::{Budget, Options};
@@ -10,7 +11,8 @@ use std::time::Duration;
     version,
     args_conflicts_with_subcommands = true,
     arg_required_else_help = true,
-    subcommand_negates_reqs = true
+    subcommand_negates_reqs = true,
+    after_help = "New here? Try `kiln-live new first`, or `kiln-live examples`."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -21,8 +23,23 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Runs a sketch without a window, and saves its last frame
+    /// Runs a sketch without a window, and saves it as a picture, pictures, a GIF or a video
     Render(Render),
+    /// Runs three frames of a sketch, and reports its errors and warnings
+    Check(Headless),
+    /// Starts a sketch
+    New {
+        /// The file to make, with or without .rhai
+        name: PathBuf,
+    },
+    /// Lists the bundled sketches, or copies one into a new folder
+    Examples { name: Option<String> },
+    /// Shows how to use a function
+    Doc { name: String },
+    /// Draws a test frame, and reports on this computer's graphics
+    Doctor,
+    /// Prints a script that lets a shell complete these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -42,14 +59,29 @@ pub struct Run {
 }
 
 #[derive(Args)]
-pub struct Render {
+pub struct Headless {
     #[command(flatten)]
     pub run: Run,
-    /// The .png file to write
-    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(png_file))]
-    pub output: PathBuf,
-    /// How many frames to run
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    /// Stops a frame or a set-up that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = 30.0, value_parser = positive)]
+    pub timeout: f64,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub headless: Headless,
+    /// A .png for the last frame, or a .gif, an .mp4 or a name like frame-%04d.png for all of them
+    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(in_existing_folder).try_map(Output::new))]
+    pub output: Output,
+    /// The first frame to save. Those before it are run too
+    #[arg(long, value_name = "FRAME", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..1 << 31))]
+    pub from: u32,
+    /// Pixels for each of the sketch's units
+    #[arg(long, default_value_t = 1.0, value_parser = positive)]
+    pub scale: f64,
+    /// How many frames to run from there
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..1 << 31))]
     pub frames: u32,
     /// Frame n is at time n / fps
     #[arg(long, default_value_t = 60.0, value_parser = positive)]
@@ -57,9 +89,6 @@ pub struct Render {
     /// Writes each frame's timing and uploads as JSON
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(stats_file))]
     pub stats: Option<PathBuf>,
-    /// Stops a frame or a set-up that takes longer than this
-    #[arg(long, value_name = "SECONDS", default_value_t = 30.0, value_parser = positive)]
-    pub timeout: f64,
 }
 
 impl Run {
@@ -89,10 +118,6 @@ fn in_existing_folder(path: PathBuf) -> Result<PathBuf, String> {
         Some(folder) => Err(format!("there is no folder {}", folder.display())),
         None => Ok(path),
     }
-}
-
-fn png_file(path: PathBuf) -> Result<PathBuf, String> {
-    if ends_in(&path, "png") { in_existing_folder(path) } else { Err("the name must end in .png".into()) }
 }
 
 fn stats_file(path: PathBuf) -> Result<PathBuf, String> {

@@ -1,13 +1,16 @@
 //! The `kiln-live` program. It uses only the library's public API.
 
+mod capture;
 mod cli;
+mod export;
 mod input;
 mod picture;
 mod render;
 mod screen;
+mod starting;
 mod window;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
 use std::io::Write;
 use std::process::ExitCode;
@@ -38,6 +41,16 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match (cli.command, cli.live) {
         (Some(Command::Render(render)), _) => render::run(&render),
+        (Some(Command::Check(headless)), _) => render::check(&headless),
+        (Some(Command::New { name }), _) => starting::new(name),
+        (Some(Command::Examples { name }), _) => starting::examples(name.as_deref()),
+        (Some(Command::Doc { name }), _) => starting::doc(&name),
+        (Some(Command::Doctor), _) => starting::doctor(),
+        (Some(Command::Completions { shell }), _) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "kiln-live", &mut script);
+            std::io::stdout().write_all(&script).map_err(Into::into)
+        }
         (None, Some(live)) => window::run(live),
         (None, None) => unreachable!("clap requires a sketch or a command"),
     };

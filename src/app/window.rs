@@ -1,10 +1,11 @@
 //! `kiln-live SKETCH`: the window and its event loop.
 
+use crate::capture::Recorder;
 use crate::cli::Run;
 use crate::input::Input;
 use crate::screen::Screen;
 use crate::{Failure, report};
-use kiln_live::{Diagnostic, Location, Overlay, Sketch, State, Viewport};
+use kiln_live::{Capture, Diagnostic, Location, Overlay, Sketch, State, Viewport};
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -79,6 +80,7 @@ struct Live {
     sketch: Sketch,
     screen: Screen,
     overlay: Overlay,
+    recorder: Recorder,
     input: Input,
     frame_period: Duration,
     next_frame: Instant,
@@ -106,6 +108,7 @@ impl Live {
             sketch: Sketch::spawn(&run.sketch, &screen.gpu, run.options(None), wake),
             screen,
             overlay: Overlay::default(),
+            recorder: Recorder::new(run.sketch.clone()),
             input: Input::default(),
             frame_period: Duration::ZERO,
             next_frame: now,
@@ -116,6 +119,7 @@ impl Live {
             warnings_reported: Vec::new(),
             stuck_reported: None,
         };
+        live.overlay.capture = Some(Capture::default());
         live.measure();
         Ok(live)
     }
@@ -145,8 +149,14 @@ impl Live {
                 return;
             }
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_) => self.measure(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.logical_key == NamedKey::F1 => {
-                self.overlay.hidden ^= event.state.is_pressed() && !event.repeat;
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if event.state.is_pressed() && !event.repeat =>
+            {
+                self.overlay.hidden ^= event.logical_key == NamedKey::F1;
+                if let Some(capture) = &mut self.overlay.capture {
+                    capture.wants_screenshot |= event.logical_key == NamedKey::F2;
+                    capture.is_recording ^= event.logical_key == NamedKey::F3;
+                }
                 self.screen.window.request_redraw();
             }
             _ => {}
@@ -168,9 +178,11 @@ impl Live {
     fn advance(&mut self) -> Result<Option<Instant>, Failure> {
         let now = Instant::now();
         let mut news = self.sketch.collect()?;
+        news |= self.capture();
         if now >= self.next_frame && self.sketch.wants_frame() && !self.sketch.is_busy() {
             self.input.track(self.screen.picture_area(&self.sketch), &mut self.sketch);
             news |= self.sketch.frame()?;
+            news |= self.capture();
             self.next_frame = (self.next_frame + self.frame_period).max(now);
         }
         if news {
@@ -192,6 +204,11 @@ impl Live {
             self.sketch.wants_frame().then_some(self.next_frame)
         };
         Ok([script, self.next_redraw, self.show_by].into_iter().flatten().min())
+    }
+
+    /// After each frame, so that a recording misses none.
+    fn capture(&mut self) -> bool {
+        self.overlay.capture.as_mut().is_some_and(|controls| self.recorder.serve(controls, &mut self.sketch))
     }
 
     /// Only a change to the sketch's `size` moves the window, so that one that was resized stays so.

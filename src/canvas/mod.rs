@@ -71,6 +71,8 @@ pub struct Canvas {
     /// Attributes that were drawn and not read, each with the id of its program.
     pub unread: Vec<(u64, std::rc::Rc<str>)>,
     pub viewport: Option<Viewport>,
+    /// Pixels per unit while there is no viewport.
+    pub own_scale: f32,
     /// Whether anything since `begin` has depended on the viewport.
     pub used_viewport: bool,
     pub ledger: Ledger,
@@ -107,6 +109,7 @@ impl Canvas {
             figures: Default::default(),
             text_box: None,
             viewport: None,
+            own_scale: 1.0,
             used_viewport: false,
             ledger: Ledger::default(),
             fonts: fonts::Fonts::new(),
@@ -173,7 +176,7 @@ impl Canvas {
         let (size, scale) = match self.viewport {
             None => {
                 let [width, height] = Viewport::DEFAULT_POINTS;
-                (fixed.unwrap_or(Vec2::new(width as f32, height as f32)), 1.0)
+                (fixed.unwrap_or(Vec2::new(width as f32, height as f32)), self.own_scale)
             }
             Some(Viewport { width, height, scale }) => {
                 let pixels = Vec2::new(width as f32, height as f32).max(Vec2::ONE);

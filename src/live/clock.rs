@@ -10,6 +10,8 @@ const LONGEST_DT: f64 = 0.25;
 pub struct Timekeeper {
     /// `None` follows the wall clock.
     fps: Option<f64>,
+    /// Takes the place of the wall clock.
+    pub step: Option<f64>,
     finished: Option<Clock>,
     /// When the last frame began, unless there has been a pause since.
     began: Option<Instant>,
@@ -17,11 +19,11 @@ pub struct Timekeeper {
 
 impl Timekeeper {
     pub fn new(fps: Option<f64>) -> Self {
-        Self { fps, finished: None, began: None }
+        Self { fps, step: None, finished: None, began: None }
     }
 
     pub fn reset(&mut self) {
-        *self = Self::new(self.fps);
+        (self.finished, self.began) = (None, None);
     }
 
     pub fn pause(&mut self) {
@@ -38,7 +40,8 @@ impl Timekeeper {
         match self.fps {
             Some(fps) => Clock { frame, time: frame as f64 / fps, ..last },
             None => {
-                let dt = self.began.map_or(USUAL_DT, |began| (now - began).as_secs_f64().min(LONGEST_DT));
+                let passed = self.began.map(|began| (now - began).as_secs_f64().min(LONGEST_DT));
+                let dt = self.step.or(passed).unwrap_or(USUAL_DT);
                 Clock { frame, time: last.time + dt, dt }
             }
         }

@@ -27,6 +27,7 @@ pub struct Setup {
     pub limits: Limits,
     pub seed: u64,
     pub fps: Option<f64>,
+    pub scale: f32,
     pub budget: Budget,
     pub interpret: bool,
     pub outputs: Outputs,
@@ -38,6 +39,7 @@ pub struct Setup {
 #[derive(Debug, Default)]
 pub struct Request {
     pub viewport: Option<Viewport>,
+    pub time_step: Option<f64>,
     pub events: Vec<Event>,
     /// False during a pause: saves and resizes are still seen to, but no frame runs.
     pub run: bool,
@@ -71,7 +73,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(setup: Setup, readback: Box<dyn Readback>) -> Self {
-        let context = Context::new(Canvas::new(setup.limits, readback), setup.outputs, setup.seed);
+        let mut context = Context::new(Canvas::new(setup.limits, readback), setup.outputs, setup.seed);
+        context.canvas.own_scale = if setup.scale > 0.0 { setup.scale } else { 1.0 };
         let time = Timekeeper::new(setup.fps);
         Self {
             files: SketchFiles::new(setup.control.clone(), setup.on_save),
@@ -99,6 +102,7 @@ impl Session {
 
     fn serve(&mut self, request: Request) -> Update {
         self.runtime.context().canvas.viewport = request.viewport;
+        self.time.step = request.time_step;
         let orbited = self.runtime.context().steer_cameras(&request.events);
         if request.reload {
             self.files.forget();
@@ -245,13 +249,13 @@ impl Session {
     fn report(&mut self, after_save: bool) -> Update {
         let (settings, view) = (self.settings(), self.wanted_view());
         self.status.native_functions = self.runtime.native_functions();
-        let Context { canvas, assets, shaders, warnings, .. } = &mut *self.runtime.context();
+        let Context { canvas, assets, shaders, warnings, program, .. } = &mut *self.runtime.context();
         assets.end_frame();
         shaders.end_frame();
         if assets.has_news || shaders.has_news {
             self.files.watch_assets(assets.stamps(), shaders.stamps());
         }
-        self.status.warnings.clone_from(warnings);
+        self.status.warnings = [program.warnings.as_slice(), warnings].concat();
         let mut frames = take(&mut canvas.finished);
         if self.view.replace(view) != Some(view) && frames.is_empty() {
             canvas.begin(settings);

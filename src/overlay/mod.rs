@@ -1,10 +1,13 @@
 //! The egui panel over a running sketch. It uses only the public API.
 
+mod capture;
 mod graph;
 mod meshes;
 mod names;
 mod problems;
 mod theme;
+
+pub use capture::Capture;
 
 use crate::{Sketch, State};
 use egui::{Align, Align2, CollapsingHeader, Layout, RichText, ScrollArea, Ui};
@@ -20,6 +23,8 @@ const ROOMY: f32 = 640.0;
 pub struct Overlay {
     /// Hides the panel. Errors and stuck loops still show.
     pub hidden: bool,
+    /// `None` if the host offers neither screenshots nor recordings.
+    pub capture: Option<Capture>,
     /// `None` until someone chooses.
     folded: Option<bool>,
     graph: Graph,
@@ -53,6 +58,7 @@ impl Overlay {
             State::Starting => (theme::FAINT, "starting".to_owned()),
             State::Halted => (theme::ERROR, "stopped".to_owned()),
             State::Still => (theme::GOOD, "still".to_owned()),
+            _ if self.capture.as_ref().is_some_and(|capture| capture.is_recording) => (theme::ERROR, "rec".to_owned()),
             State::Running if sketch.is_paused() => (theme::WARNING, "paused".to_owned()),
             State::Running => (theme::GOOD, format!("{:.0} fps", self.graph.frames_per_second())),
         };
@@ -77,6 +83,7 @@ impl Overlay {
     }
 
     fn body(&mut self, ui: &mut Ui, sketch: &mut Sketch) {
+        self.capture.iter_mut().for_each(|capture| capture.show(ui));
         self.graph.show(ui);
         meshes::totals(ui, sketch);
         if !sketch.status().warnings.is_empty() {

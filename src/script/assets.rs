@@ -59,7 +59,7 @@ impl Entry {
             Some(bytes) => bytes.to_vec(),
             None => read_file(path, MAX_BYTES).map_err(|error| match error.kind() {
                 std::io::ErrorKind::NotFound => {
-                    Fault(format!("there is no file {}\nPaths start from the sketch's folder.", path.display()))
+                    Fault(super::source::missing_file(path, "Paths start from the sketch's folder."))
                 }
                 _ => within(error.into()),
             })?,

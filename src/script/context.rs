@@ -1,6 +1,9 @@
 use super::assets::Assets;
 use super::bind::{Fault, Mishap, Outcome};
+use super::diagnostic::MOST_WARNINGS;
+use super::handle::WeakHandle;
 use super::outputs::Output;
+use super::remakes::Remakes;
 use super::shaders::{Recipe, Shaders};
 use super::{Diagnostic, Event, Input, Outputs, Program, Random};
 use crate::canvas::{Canvas, Moment, Shader};
@@ -8,8 +11,6 @@ use foldhash::HashSet;
 use rhai::Position;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-
-const MOST_WARNINGS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Clock {
@@ -30,6 +31,7 @@ pub struct Context {
     pub warnings: Vec<Diagnostic>,
     /// The attributes that have been warned of, each with the id of its program.
     warned: HashSet<(u64, Rc<str>)>,
+    remakes: Remakes,
     /// The last fault that lay in a shader's text, and not at the call that raised it.
     pub fault_in_shader: Option<Diagnostic>,
     pub program: Rc<Program>,
@@ -54,6 +56,7 @@ impl Context {
             shaders: Shaders::default(),
             warnings: Vec::new(),
             warned: HashSet::default(),
+            remakes: Remakes::default(),
             fault_in_shader: None,
             program: Rc::default(),
             in_set_up: false,
@@ -154,7 +157,26 @@ impl Context {
         }
     }
 
+    /// After making a `thing`, or loading it from the file `name`.
+    pub fn note_made(&mut self, thing: &str, name: &str, made: Option<WeakHandle>) {
+        if self.in_set_up || !self.remakes.note(self.call_site, name, self.clock.frame, made) {
+            return;
+        }
+        let what = if name.is_empty() { format!("makes a new {thing}") } else { format!("loads `{name}`") };
+        let cure = match thing {
+            "Vbo" => "Make it once, at the top of the file, and change it with `write_vertices`. Or use a Mesh.",
+            _ => "Do it once, at the top of the file, and keep the result in a variable.",
+        };
+        let warning = Diagnostic::new(
+            &format!("this {what} on every frame, which is slow\n{cure}"),
+            self.program.sources.locate(self.call_site),
+        );
+        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
     pub fn forget_warnings(&mut self) {
-        (self.warnings, self.warned) = Default::default();
+        (self.warnings, self.warned, self.remakes) = Default::default();
     }
 }

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+pub const MOST_WARNINGS: usize = 20;
 const MOST_CHARS: usize = 1_000;
 
 /// A place in a sketch's text. Lines and columns count from 1.

@@ -17,12 +17,13 @@ mod native;
 mod outputs;
 mod print_log;
 mod random;
+mod remakes;
 mod run;
 pub mod shaders;
 mod source;
 pub mod value;
 
-pub use bind::reference;
+pub use bind::{help, reference};
 pub use compile::{Program, Slot};
 pub use context::{Clock, Context};
 pub use diagnostic::{Call, Diagnostic, Location};

@@ -47,7 +47,7 @@ impl Reader<'_> {
         }
         let bytes = read_file(&path, MAX_BYTES as u64).map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => {
-                format!("there is no file {}\nA path starts from the folder of the file that names it.", path.display())
+                super::source::missing_file(&path, "A path starts from the folder of the file that names it.")
             }
             _ => format!(
                 "cannot read {}: {error}\nCheck that it is a shader that you are allowed to open.",

@@ -1,6 +1,7 @@
 //! A sketch's files: finding them, reading them, and mapping positions back to them.
 
 use super::{Diagnostic, Location};
+use crate::suggest::nearest;
 use rhai::Position;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -37,6 +38,30 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Ok(real)
+}
+
+/// The fault and the cure for a file that is not there. `otherwise` is the cure if none has a name like it.
+pub fn missing_file(path: &Path, otherwise: &str) -> String {
+    let folder = real_path(&path.with_file_name("")).and_then(|folder| Path::new(".").join(folder).read_dir());
+    let names: Vec<_> =
+        folder.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    // Endings would make short names look alike, so only the stems are compared.
+    let stem = |name: &'_ str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
+    let (typed, stems) = (
+        stem(&path.file_name().unwrap_or_default().to_string_lossy()),
+        Vec::from_iter(names.iter().map(|name| stem(name))),
+    );
+    let meant =
+        if stems.contains(&typed) { Some(typed.as_str()) } else { nearest(&typed, stems.iter().map(String::as_str)) };
+    let guess = names
+        .iter()
+        .filter(|name| Some(stem(name).as_str()) == meant)
+        .min_by_key(|name| Path::new(name).extension() != path.extension());
+    format!(
+        "there is no file {}\n{}",
+        path.display(),
+        guess.map_or(otherwise.into(), |name| format!("Did you mean `{name}`?"))
+    )
 }
 
 /// Changes whenever a file is written. The default is that of a file that is missing.

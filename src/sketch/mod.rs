@@ -55,6 +55,7 @@ pub struct Sketch {
     pending: Request,
     viewport: Option<Viewport>,
     paused: bool,
+    time_step: Option<f64>,
     status: Status,
     stats: Stats,
     printed: PrintLog,
@@ -95,6 +96,7 @@ impl Sketch {
             limits: gpu.limits(),
             seed: options.seed,
             fps: options.fps,
+            scale: options.scale,
             budget: options.budget,
             interpret: options.interpret,
             control: control.clone(),
@@ -107,6 +109,7 @@ impl Sketch {
             pending: Request::default(),
             viewport: None,
             paused: false,
+            time_step: None,
             status: Status::default(),
             stats: Stats::default(),
             printed,
@@ -134,7 +137,12 @@ impl Sketch {
         let asks = !self.driver.is_busy() && (saved || (due && self.wants_frame()));
         if asks {
             let pending = std::mem::take(&mut self.pending);
-            self.driver.ask(Request { viewport: self.viewport, run: pending.run || !self.paused, ..pending });
+            self.driver.ask(Request {
+                viewport: self.viewport,
+                time_step: self.time_step,
+                run: pending.run || !self.paused,
+                ..pending
+            });
         }
         let mut news = finished.map(|update| self.play(update)).is_some();
         if asks && let Some(answer) = self.take_update(if saved { WAIT_FOR_SAVE } else { Duration::ZERO })? {
@@ -191,11 +199,16 @@ impl Sketch {
         events.push(event);
     }
 
-    /// Until this is called, the canvas has one pixel per unit.
+    /// Until this is called, the canvas has [`Options::scale`] pixels per unit.
     pub fn resize(&mut self, viewport: Viewport) {
         if self.viewport.replace(viewport) != Some(viewport) {
             self.pending.viewport = Some(viewport);
         }
+    }
+
+    /// Makes each frame last this many seconds of the sketch's time, in place of the wall clock's, as for a recording.
+    pub fn set_time_step(&mut self, seconds: Option<f64>) {
+        self.time_step = seconds;
     }
 
     pub fn is_paused(&self) -> bool {

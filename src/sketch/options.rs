@@ -6,6 +6,8 @@ pub struct Options {
     pub seed: u64,
     /// With a rate, frame n is at time n / fps. Without, the sketch follows the wall clock.
     pub fps: Option<f64>,
+    /// Pixels for each of the sketch's units, until [`Sketch::resize`](crate::Sketch::resize) is called.
+    pub scale: f32,
     /// Whether to reload when the sketch, or a file that it imports, is saved.
     pub watch: bool,
     pub budget: Budget,
@@ -19,7 +21,7 @@ impl Default for Options {
     /// Follows the wall clock, watches for saves, allows 30 seconds a frame, and prints to stdout.
     fn default() -> Self {
         let budget = Budget { time: Some(std::time::Duration::from_secs(30)), memory: None };
-        Self { seed: 0, fps: None, watch: true, budget, interpret: false, on_print: Box::new(print_line) }
+        Self { seed: 0, fps: None, scale: 1.0, watch: true, budget, interpret: false, on_print: Box::new(print_line) }
     }
 }
 

@@ -2,15 +2,15 @@ use kiln_live::image;
 use std::process::Command;
 use tempfile::TempDir;
 
-struct Run {
-    folder: TempDir,
-    status: i32,
-    stdout: String,
-    stderr: String,
+pub struct Run {
+    pub folder: TempDir,
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 /// The sketch is `Mes Dessins/été.rhai`, and `out.png` exists already.
-fn kiln_live(source: &str, arguments: &str, environment: &[(&str, &str)]) -> Run {
+pub fn kiln_live(source: &str, arguments: &str, environment: &[(&str, &str)]) -> Run {
     let folder = TempDir::new().unwrap();
     std::fs::create_dir(folder.path().join("Mes Dessins")).unwrap();
     std::fs::write(folder.path().join("Mes Dessins/été.rhai"), source).unwrap();
@@ -32,7 +32,7 @@ fn kiln_live(source: &str, arguments: &str, environment: &[(&str, &str)]) -> Run
 }
 
 impl Run {
-    fn file(&self, name: &str) -> Vec<u8> {
+    pub fn file(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.folder.path().join(name)).unwrap()
     }
 }

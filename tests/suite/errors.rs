@@ -6,7 +6,7 @@ const TRIANGLE: &str =
 #[test]
 fn each_slip_is_reported_at_its_line_with_a_cure() {
     let slips = [
-        ("circle(1, 2;", "expecting", "Add `"),
+        ("circle(1, 2;", "this `(` is never closed", "Add `)`"),
         ("cirlce(1, 2, 3);", "no function called `cirlce`", "`circle`"),
         ("circle(1, 2);", "(integer, integer)", "circle(x, y, radius)"),
         (
@@ -50,15 +50,80 @@ fn each_slip_is_reported_at_its_line_with_a_cure() {
         ("fn draw() { size(5, 5); }", "cannot change while", "top of the file"),
         ("fn early() { late } early(); let late = 1;", "before its `let`", "further up"),
         ("const K = 1; fn draw() { K = 2; }", "cannot be changed", "use `let`"),
+        ("var x = 1;", "`let`, not `var`", "let x ="),
+        ("float speed = 1.5;", "not `float`", "let speed ="),
+        ("let n = 0; n++;", "no `++`", "n += 1"),
+        ("points[0][1]--;", "no `--`", "points[0][1] -= 1"),
+        ("let a = 1 > 2 ? 3 : 4;", "no `? :`", "if test {"),
+        ("for (let i = 0; i < 10; i++) { }", "range", "for i in 0..10 {"),
+        ("for (int k = 1; k <= points.len(); k++) { }", "range", "for k in 1..=points.len() {"),
+        ("for (let i = 9; i > 0; i -= 2) { }", "range", "range(start, end, step)"),
+        ("for (const p of points) { }", "uses `in`", "for p in points {"),
+        ("let ball = {x: 1, y: 2};", "`#{`", "#{ x:"),
+        ("def draw():\n    circle(1, 2, 3)", "not `def`", "fn draw("),
+        ("function setup() { }", "not `function`", "fn setup("),
+        ("void draw() { }", "not `void`", "fn draw("),
+        ("fn grow(float size) { }", "no type", "just `size`"),
+        ("points.map(p => p[0]);", "between bars", "|p|"),
+        ("points.map(lambda p: p[0]);", "between bars", "|x|"),
+        ("class Ball { }", "no classes", "map"),
+        ("let m = new Mesh();", "no `new`", "`Mesh(...)`"),
+        ("if 1 === 1 { }", "no `===`", "`==`"),
+        ("if true { } elif false { }", "no `elif`", "else if"),
+        ("if true and false { }", "no `and`", "&&"),
+        ("if not true { }", "no `not`", "`!`"),
+        ("if 1 > 2:\n    print(1)", "no `:`", "if ... { }"),
+        ("let a = 1; if a = 2 { }", "does not compare", "=="),
+        ("if (1 > 2) print(1);", "`{`", "braces"),
+        ("# a comment", "comment", "//"),
+        ("let a = null;", "no `null`", "()"),
+        ("fill(“red”);", "curly quote", "straight"),
+        ("circle(5 – 1, 2, 3);", "dash", "minus"),
+        ("fill('red');", "one character", "double quotes"),
+        ("circle(.5, 1, 1);", "dot", "0.5"),
+        ("let match = 1;", "`match` is a word that Rhai keeps", "my_match"),
+        ("fill(\"red);\ncircle(1, 2, 3);", "never closed", "quote"),
+        ("fill(255) // white: it's a++\ncircle(1, 2, 3);", "`;` is missing", "Add `;`"),
+        ("fn draw() {\n    circle(1, 2, 3);\n\nfn other() { }", "this `{` is never closed", "Add `}`"),
+        ("if true {\n    circle(1, 2, 3);\n", "this `{` is never closed", "Add `}`"),
+        ("let list = [[1, 2], [3, 4];\nprint(list);", "this `[` is never closed", "Add `]`"),
+        ("circle(1, 2, 3));", "this `)` closes nothing", "Remove"),
+        ("createCanvas(400, 400);", "no function called `createCanvas`", "size("),
+        ("noStroke();", "`noStroke`", "`no_stroke`"),
+        ("strokeWeight(2);", "`strokeWeight`", "stroke_width("),
+        ("push();", "`push`", "with transform()"),
+        ("print(map(1, 0, 1, 0, 9));", "`map`", "remap("),
+        ("circle(mouseX, 1, 1);", "`mouseX`", "mouse.x"),
+        ("print(frameCount);", "`frameCount`", "clock.frame"),
+        ("print(Math.sin(1));", "`Math`", "sin(x)"),
+        ("console.log(1);", "`console`", "print("),
+        ("print(True);", "`True`", "`true`"),
+        ("print(points.length);", "`length`", "len()"),
+        ("points.append(5);", "`append`", "push("),
+        ("points.forEach(|p| p);", "`forEach`", "`for_each`"),
+        ("kiln.circle(1, 2, 3);", "`kiln`", "nothing in front"),
+        ("vbo.draw_elements();", "`draw_elements`", "vbo.draw()"),
+        (r#"Image("skecth.png");"#, "no file", "`sketch.rhai`"),
         ("fn f(a) { } f();", "takes 1 argument, but is given 0", "one value"),
     ];
+    assert!(slips.len() >= 60);
+    let mut wrong = Vec::new();
     for (code, message, cure) in slips {
         let live = Live::new(&format!("{TRIANGLE}\n{code}\n"));
         let error = live.error();
-        assert_eq!(live.error_line(), 2, "{error}");
-        assert!(error.message.contains(message), "{code} gave {error}");
-        assert!(error.cure.as_ref().is_some_and(|found| found.contains(cure)), "{code} gave {error}");
+        let is_in_rust = ["i64", "f64", "Dynamic", "::"].iter().any(|word| error.message.contains(word));
+        let has_cure = error.cure.as_ref().is_some_and(|found| found.contains(cure));
+        if live.error_line() != 2 || !error.message.contains(message) || !has_cure || is_in_rust {
+            wrong.push(format!("{code} gave {error}"));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn the_layout_shows_which_brace_is_not_closed() {
+    let source = "fn draw() {\n    for i in 0..3 {\n        if i > 1 {\n            print(i);\n    }\n}\n";
+    assert_eq!(Live::new(source).error_line(), 3);
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn render(path: &Path, frames: usize, interpret: bool) -> RgbaImage {
     for _ in 0..frames {
         sketch.frame().unwrap();
     }
-    assert_eq!(sketch.status().error, None);
+    assert_eq!((&sketch.status().error, &sketch.status().warnings), (&None, &Vec::new()));
     sketch.pixels().unwrap()
 }
 

@@ -298,3 +298,28 @@ fn the_wireframe_switches_change_the_picture() {
         shows(expected);
     }
 }
+
+#[test]
+fn screenshots_and_recordings_go_beside_the_sketch_and_overwrite_nothing() {
+    use kiln_live::image::{self, AnimationDecoder, codecs::gif::GifDecoder};
+    let source = "size(200, 100); fn draw() { background(0, 0, 255); fill(clock.frame % 200, 0, 0); rect(50, 50, 50, 50); print(clock.dt); }";
+    let window = Window::open(source, &[]);
+    let beside = |ending: &str| window.folder.path().join(format!("my sketch é-{ending}"));
+    let is_saved = |ending| beside(ending).metadata().is_ok_and(|file| file.len() > 0);
+    window.program.wait_for("the picture", || window.desktop.pixel(10, 90) == BLUE);
+    fs::write(beside("001.png"), "earlier").unwrap();
+    window.xdotool("windowfocus --sync %1 key F2");
+    window.program.wait_for("the screenshot", || is_saved("002.png"));
+    assert_eq!(image::open(beside("002.png")).unwrap().into_rgb8().get_pixel(190, 10).0, BLUE, "it has no overlay");
+    assert_eq!(fs::read(beside("001.png")).unwrap(), b"earlier");
+
+    window.xdotool("key F3");
+    window.program.wait_for("fixed steps", || {
+        window.program.stdout.lock().unwrap().iter().filter(|dt| *dt == "0.02").count() > 9
+    });
+    window.xdotool("key F3");
+    window.program.wait_for("the recording", || is_saved("001.gif"));
+    let decoder = GifDecoder::new(std::io::Cursor::new(fs::read(beside("001.gif")).unwrap())).unwrap();
+    let reds: Vec<_> = decoder.into_frames().map(|frame| frame.unwrap().buffer().get_pixel(75, 75)[0]).collect();
+    assert!(reds.len() > 8 && reds.windows(2).filter(|pair| pair[1] == (pair[0] + 1) % 200).count() > 7, "{reds:?}");
+}

@@ -25,7 +25,8 @@ impl Arg for FileName {
 }
 
 impl FileName {
-    fn path(&self, cx: &Context) -> PathBuf {
+    fn to_load(&self, cx: &mut Context) -> PathBuf {
+        cx.note_made("file", &self.0.to_string_lossy(), None);
         cx.outputs.folder.join(&self.0)
     }
 
@@ -40,7 +41,10 @@ impl FileName {
 pub const DECLARATIONS: &[Declaration] = declare! {
     /// Loads a PNG, JPEG, WebP, GIF or BMP. It follows changes to the file.
     #[example = r#"Image(8, 8).save("dot.png"); let dot = Image("dot.png");"#]
-    Function Image(cx, file: FileName) -> ImageHandle { ImageHandle(cx.assets.picture(&file.path(cx), &cx.outputs, &mut cx.canvas)?) }
+    Function Image(cx, file: FileName) -> ImageHandle {
+        let path = file.to_load(cx);
+        ImageHandle(cx.assets.picture(&path, &cx.outputs, &mut cx.canvas)?)
+    }
 
     /// Saves an Image or an Fbo as .png, .jpg, .webp, .gif or .bmp, in or below the sketch's folder.
     #[example = r#"Fbo(8, 8).save("layer.png");"#]
@@ -53,7 +57,8 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// Replaces all of a mesh with an OBJ or PLY model, and returns the mesh. It follows changes to the file.
     #[example = r#"Mesh(#{ vertices: ones([3, 2]) }).save("a.ply"); let model = Mesh().load("a.ply");"#]
     Method load(cx, mesh: MeshHandle, file: FileName) -> MeshHandle {
-        cx.assets.model_into(&mesh.0, &file.path(cx), &cx.outputs, &mut cx.canvas)?;
+        let path = file.to_load(cx);
+        cx.assets.model_into(&mesh.0, &path, &cx.outputs, &mut cx.canvas)?;
         mesh
     }
 
@@ -68,5 +73,8 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Loads a TrueType or OpenType font, for `text_font`.
     #[example = r#"try { text_font(Font("mine.ttf")); } catch { print("using the bundled font"); }"#]
-    Function Font(cx, file: FileName) -> FontId { cx.assets.font(&file.path(cx), &cx.outputs, &mut cx.canvas)? }
+    Function Font(cx, file: FileName) -> FontId {
+        let path = file.to_load(cx);
+        cx.assets.font(&path, &cx.outputs, &mut cx.canvas)?
+    }
 };

@@ -9,7 +9,7 @@ use crate::script::bind::{
     Arg, ColorList, Declaration, Fault, IndexList, Lane, Outcome, PointList, Position3, TexCoordList, Whole, declare,
     exact_arg, read_options, words_of,
 };
-use crate::script::handle::drawable;
+use crate::script::handle::{WeakHandle, drawable};
 use rhai::Dynamic;
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -90,7 +90,11 @@ pub fn create(cx: &mut Context, kind: MeshKind, mut mesh: Mesh, options: Option<
     }
     mesh.named.extend(options.named);
     let name = cx.program.label_at(cx.call_site, kind.into());
-    Ok(Drawable::new(&mut cx.canvas, kind, name.into(), mesh)?)
+    let made = Drawable::new(&mut cx.canvas, kind, name.into(), mesh)?;
+    if kind == MeshKind::Vbo {
+        cx.note_made("Vbo", "", Some(WeakHandle::Mesh(made.downgrade())));
+    }
+    Ok(made)
 }
 
 #[derive(strum::EnumString, strum::VariantNames)]

@@ -6,7 +6,7 @@ use crate::geometry::Color;
 use crate::geometry::array::{NumArray, Numbers};
 use crate::geometry::pixels::{Pixels, check_size};
 use crate::script::bind::{Arg, Declaration, Fault, Lane, Outcome, choice, declare, exact_arg, read_options};
-use crate::script::handle::texture;
+use crate::script::handle::{WeakHandle, texture};
 use glam::{UVec2, dvec2};
 use image::RgbaImage;
 use rhai::Dynamic;
@@ -106,7 +106,9 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// Makes a transparent picture that `with` can draw into.
     #[example = "let layer = Fbo(200, 200); with layer { circle(100, 100, 80); } layer.draw(0, 0);"]
     Function Fbo(cx, width: f64, height: f64, options: Option<Format>) -> FboHandle {
-        FboHandle(Texture::fbo(&mut cx.canvas, rounded(width, height), options.unwrap_or_default())?)
+        let fbo = Texture::fbo(&mut cx.canvas, rounded(width, height), options.unwrap_or_default())?;
+        cx.note_made("Fbo", "", Some(WeakHandle::Picture(fbo.downgrade())));
+        FboHandle(fbo)
     }
 
     /// Draws an Image or an Fbo in the tint, from its top left corner.

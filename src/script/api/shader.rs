@@ -91,7 +91,10 @@ fn set(shader: &Shader, path: &str, value: &Dynamic) -> Outcome<()> {
 pub const DECLARATIONS: &[Declaration] = declare! {
     /// Compiles a shader, for `with`. One that is made from files follows changes to them.
     #[example = r#"with Shader("vec4 shade(Material m) { return vec4(m.uv, 1, 1); }") { circle(99, 99, 80); }"#]
-    Function Shader(cx, source: Recipe) -> Shader { cx.shader(&source)? }
+    Function Shader(cx, source: Recipe) -> Shader {
+        cx.note_made("Shader", "", None);
+        cx.shader(&source)?
+    }
 
     /// Sets a uniform, or a part such as `"lights[0].color"`. A matrix is given in rows, and a colour arrives as 0 to 1.
     #[example = r#"let s = Shader("uniform vec4 ink; void main() { gl_FragColor = ink; }"); s["ink"] = Color("teal");"#]

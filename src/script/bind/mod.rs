@@ -21,5 +21,5 @@ pub use fault::{Fault, Outcome, describe};
 pub use given::*;
 pub use numbers::{Operand, Parts, PerAxis, Picks, Signed, Steps};
 pub use options::read_options;
-pub use reference::reference;
+pub use reference::{help, reference};
 pub use take::{Mut, Take};

@@ -1,5 +1,7 @@
 use super::{Declaration, Role};
-use crate::script::api::TOPICS;
+use crate::script::api::{self, TOPICS};
+use crate::script::explain::foreign;
+use crate::suggest::did_you_mean;
 
 /// The reference for every script function, as Markdown.
 pub fn reference() -> String {
@@ -16,7 +18,25 @@ pub fn reference() -> String {
     page
 }
 
-fn row(declaration: &Declaration) -> String {
+/// How to use a name, as plain text. The error says what may have been meant.
+pub fn help(name: &str) -> Result<String, String> {
+    let name = name.trim_end_matches("()").rsplit('.').next().unwrap_or(name);
+    let listed = || api::declarations().filter(|declaration| declaration.role != Role::Place);
+    let entry = |found: &Declaration| {
+        format!("{}\n    {}\n    For example: {}\n", found.signature(), described(found), found.example)
+    };
+    let entries: Vec<_> =
+        listed().filter(|declaration| declaration.name.eq_ignore_ascii_case(name)).map(entry).collect();
+    if entries.is_empty() {
+        let guess = || did_you_mean(name, listed().map(|declaration| declaration.name));
+        let cure = foreign::cure(name).map(Into::into).or_else(guess);
+        let cure = cure.unwrap_or("For the language, and its lists, maps and text, see https://rhai.rs/book/".into());
+        return Err(format!("nothing of kiln-live's own is called `{name}`\n  {cure}"));
+    }
+    Ok(entries.join("\n"))
+}
+
+fn described(declaration: &Declaration) -> String {
     let mut doc = declaration.doc.trim().to_owned();
     let this = usize::from(matches!(
         declaration.role,
@@ -25,6 +45,15 @@ fn row(declaration: &Declaration) -> String {
     for param in declaration.params.iter().skip(this).filter(|param| !param.kind.starts_with("a number")) {
         doc += &format!(" `{}`: {}.", param.name, param.kind);
     }
+    doc
+}
+
+fn row(declaration: &Declaration) -> String {
     let cell = |text: &str| text.replace('|', "\\|");
-    format!("| `{}` | {} | `{}` |\n", cell(&declaration.signature()), cell(&doc), cell(declaration.example))
+    format!(
+        "| `{}` | {} | `{}` |\n",
+        cell(&declaration.signature()),
+        cell(&described(declaration)),
+        cell(declaration.example)
+    )
 }

@@ -8,6 +8,7 @@ use super::unit::{Code, Names, Units};
 use super::{Builtins, Program, Statement};
 use crate::digest::digest;
 use crate::script::Diagnostic;
+use crate::script::diagnostic::MOST_WARNINGS;
 use foldhash::{HashMap, HashSet};
 use rhai::{ASTFlags, Expr, Module, ScriptFuncDef, Stmt};
 use std::mem::{discriminant, take};
@@ -15,6 +16,9 @@ use std::rc::Rc;
 
 pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Program, Diagnostic> {
     let Units { sources, names, mut code, map_keys, .. } = units;
+
+    let findings = super::lint::lint(&mut code, &names, builtins).into_iter().take(MOST_WARNINGS);
+    let warnings = findings.map(|(text, position)| Diagnostic::new(&text, sources.locate(position))).collect();
 
     let mut closures = Vec::new();
     for (names, code) in names.iter().zip(&mut code) {
@@ -68,6 +72,7 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
     definitions.iter().for_each(|definition| _ = module.set_script_fn(definition.function.clone()));
     Ok(Program {
         sources,
+        warnings,
         statements,
         functions: Rc::new(module),
         variables,

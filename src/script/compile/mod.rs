@@ -8,6 +8,7 @@ pub mod chain;
 mod fingerprint;
 mod identity;
 mod link;
+mod lint;
 mod lower;
 mod program;
 pub mod tree;

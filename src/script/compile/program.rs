@@ -36,6 +36,7 @@ pub struct Definition {
 #[derive(Default)]
 pub struct Program {
     pub sources: Sources,
+    pub warnings: Vec<crate::script::Diagnostic>,
     pub statements: Vec<Statement>,
     pub functions: Rc<Module>,
     /// Each top-level variable, with the name to show for it.

@@ -60,7 +60,7 @@ pub struct Code {
 }
 
 impl Code {
-    fn walk(&mut self, f: &mut impl FnMut(&mut Node)) {
+    pub fn walk(&mut self, f: &mut impl FnMut(&mut Node)) {
         self.statements.iter_mut().for_each(|stmt| Node::Stmt(stmt).walk(f));
         self.functions
             .iter_mut()
@@ -117,7 +117,7 @@ impl Compiler {
             return Err(Diagnostic::new(&message, units.sources.locate(imported_at)));
         }
         let text = units.sources.add(path, &bytes)?;
-        let ast = engine.compile(text).map_err(|error| explain::syntax(&error, &units.sources))?;
+        let ast = engine.compile(&text).map_err(|error| explain::syntax(&error, &text, &units.sources))?;
 
         let mut code = Code { statements: ast.statements().to_vec(), ..Code::default() };
         for function in ast.iter_fn_def().map(|function| ScriptFuncDef::clone(function)) {

@@ -1,24 +1,32 @@
 //! Puts errors in plain words: each text is the fault, a line break, and the cure.
 
+pub mod foreign;
+mod habits;
+mod syntax;
+
+pub use syntax::syntax;
+
 use super::api::{self, type_name};
 use super::bind::{Role, describe};
 use super::compile::{Builtins, CLOSURE_PREFIX, FILE_TAG};
-use super::source::Sources;
+use super::source::missing_file;
 use super::{Call, Diagnostic, Interruption, Location, Program};
 use crate::suggest::did_you_mean;
-use rhai::{EvalAltResult as Error, ParseError, ParseErrorType, Position};
+use rhai::{EvalAltResult as Error, Position};
 use std::io;
 use std::path::Path;
 
 const MOST_CALLS: usize = 12;
 
 pub fn unreadable(path: &Path, error: &io::Error, location: Option<Location>) -> Diagnostic {
-    let path = path.display();
     let text = match error.kind() {
         io::ErrorKind::NotFound => {
-            format!("there is no file {path}\nCheck its name. An import's path starts from the file that imports it.")
+            missing_file(path, "Check its name. An import's path starts from the file that imports it.")
         }
-        _ => format!("cannot read {path}: {error}\nCheck that it is a text file that you are allowed to open."),
+        _ => format!(
+            "cannot read {}: {error}\nCheck that it is a text file that you are allowed to open.",
+            path.display()
+        ),
     };
     Diagnostic::new(&text, location)
 }
@@ -29,21 +37,6 @@ fn starting_lower(text: impl ToString) -> String {
         first.make_ascii_lowercase();
     }
     text
-}
-
-pub fn syntax(ParseError(kind, position): &ParseError, sources: &Sources) -> Diagnostic {
-    let cure = match &**kind {
-        ParseErrorType::MissingToken(token, _) => {
-            format!("Add `{token}` here, or look for a slip just before this point.")
-        }
-        ParseErrorType::UnexpectedEOF => "Finish the last statement, and close any open bracket.".into(),
-        ParseErrorType::Reserved(word) => format!("Rhai keeps `{word}` for itself, so write this another way."),
-        ParseErrorType::AssignmentToConstant(_) => "Declare it with `let` instead of `const`.".into(),
-        ParseErrorType::FnDuplicatedDefinition(..) => "Rename one of the two, or remove it.".into(),
-        ParseErrorType::ExprTooDeep => "Split it into several statements.".into(),
-        _ => "Look for a slip at this point, or just before it.".into(),
-    };
-    Diagnostic::new(&format!("{}\n{cure}", starting_lower(kind)), sources.locate(*position))
 }
 
 pub fn out_of_memory(limit: usize) -> String {
@@ -113,7 +106,7 @@ fn describe_error(error: &Error, program: &Program, builtins: &Builtins) -> Stri
         Error::ErrorVariableNotFound(name, _) => {
             let known = program.variable_names.iter().map(|name| name.as_str()).chain(builtins.variables.keys().copied());
             let declare = || format!("Make it with `let {name} = ...;`. At the top of the file, every function can use it.");
-            format!("there is no variable called `{name}` here\n{}", did_you_mean(name, known).unwrap_or_else(declare))
+            format!("there is no variable called `{name}` here\n{}", foreign::cure(name).map(Into::into).or_else(|| did_you_mean(name, known)).unwrap_or_else(declare))
         }
         Error::ErrorPropertyNotFound(key, _) => {
             let guess = did_you_mean(key, program.map_keys.iter().map(|key| key.as_str()));
@@ -126,7 +119,7 @@ fn describe_error(error: &Error, program: &Program, builtins: &Builtins) -> Stri
         Error::ErrorMismatchDataType(wanted, found, _) => {
             let (wanted, found) = (type_name(wanted), type_name(found));
             let cure = match (wanted, found) {
-                ("integer", "float") => "Make an integer of it with `.to_int()`.",
+                ("integer", "float") => return "this must be an integer, but it is a float\nMake an integer of it with `.to_int()`, as in `list[x.to_int()]`.".into(),
                 ("bool", _) => "Compare it with something, as in `x > 0`.",
                 _ => "Print the value to see what it is.",
             };
@@ -164,8 +157,23 @@ fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> 
     if let Some((_, takes)) = program.signatures().find(|(other, takes)| *other == name && *takes != types.len()) {
         return wrong_count(name, takes, types.len());
     }
+    let wrong_name = |cure: &str| format!("there is no function called `{name}` that takes ({given})\n{cure}");
+    let is_own = program.signatures().any(|(other, _)| other == name);
     let callable = api::declarations().filter(|declaration| matches!(declaration.role, Role::Function | Role::Method));
     let forms: Vec<_> = callable.filter(|declaration| declaration.name == name).collect();
+    // Rhai's `push`, `pop` and `map` are for lists, and a sketch may mean p5.js's.
+    let is_ours = !forms.is_empty() || builtins.functions.iter().any(|(other, _)| other == name);
+    let means_ours = match name {
+        "push" | "pop" => !types.is_empty(),
+        "map" => types.len() != 5,
+        "append" | "length" | "size" => types.first() != Some(&"list"),
+        _ => is_ours,
+    };
+    match foreign::cure(name).filter(|_| !is_own && !means_ours) {
+        Some(cure) if is_ours => return wrong_name(cure),
+        Some(cure) => return format!("there is no function called `{name}`\n{cure}"),
+        None => {}
+    }
     if let Some(first) = forms.first() {
         let forms: Vec<_> = forms.iter().map(|form| format!("`{}`", form.signature())).collect();
         return format!(
@@ -191,7 +199,9 @@ fn missing_property(text: &str) -> String {
     let properties = api::declarations()
         .filter(|declaration| declaration.role == role && declaration.params[0].kind.contains(owner));
     let names: Vec<_> = properties.map(|declaration| declaration.name).collect();
-    let cure = match did_you_mean(name, names.iter().copied()) {
+    let cure = match did_you_mean(name, names.iter().copied())
+        .or(foreign::cure(name).filter(|_| name == "length").map(Into::into))
+    {
         Some(guess) => guess,
         None if names.is_empty() => "Print the value to see what it is.".into(),
         None => format!("You can {action}: {}.", names.join(", ")),

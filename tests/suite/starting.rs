@@ -1,0 +1,53 @@
+//! The commands that a newcomer starts with.
+
+use crate::command_line::kiln_live;
+use std::path::Path;
+use std::process::Command;
+
+/// The status, and then all that it said.
+fn run_in(folder: &Path, arguments: &[&str]) -> (i32, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_kiln-live")).args(arguments).current_dir(folder).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn check_reports_warnings_and_errors_in_the_first_three_frames() {
+    let warned = kiln_live("fn draw() {\n  print(1 / 2);\n}", "check SKETCH", &[]);
+    assert_eq!((warned.status, warned.stdout.as_str(), warned.stderr.matches("warning").count()), (0, "0\n0\n0\n", 1));
+    assert!(warned.stderr.contains("été.rhai:2:9: `1 / 2` is always 0"), "{}", warned.stderr);
+    let failed = kiln_live("fn draw() { 9 / (2 - clock.frame); }", "check SKETCH", &[]);
+    assert!(failed.status == 1 && failed.stderr.contains("division by zero"));
+}
+
+#[test]
+fn new_makes_a_sketch_that_runs_and_never_overwrites() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(run_in(folder.path(), &["new", "mon été v1.2"]).0, 0);
+    assert_eq!(run_in(folder.path(), &["check", "mon été v1.2.rhai"]), (0, String::new()));
+    std::fs::write(folder.path().join("mine.rhai"), "mine").unwrap();
+    assert!(matches!(run_in(folder.path(), &["new", "mine.rhai"]), (1, said) if said.contains("there already")));
+    assert_eq!(std::fs::read(folder.path().join("mine.rhai")).unwrap(), b"mine");
+}
+
+#[test]
+fn an_example_is_copied_with_what_it_uses_and_never_over_anything() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(run_in(folder.path(), &["examples"]).1.contains("glow                A glow travels"));
+    for name in ["glow", "model", "welcome"] {
+        assert_eq!(run_in(folder.path(), &["examples", &name.to_uppercase()]).0, 0);
+        assert_eq!(run_in(folder.path(), &["check", &format!("{name}/{name}.rhai")]), (0, String::new()));
+    }
+    assert!(matches!(run_in(folder.path(), &["examples", "glow"]), (1, said) if said.contains("there already")));
+    assert_eq!(run_in(folder.path(), &["examples", "../nothing"]).0, 1);
+}
+
+#[test]
+fn doc_doctor_and_completions_answer() {
+    let run = |arguments: &[&str]| run_in(Path::new("."), arguments);
+    assert!(
+        matches!(run(&["doc", "circle"]), (0, said) if said.contains("circle(x, y, radius)") && said.contains("For example"))
+    );
+    assert!(matches!(run(&["doc", "strokeWeight"]), (1, said) if said.contains("stroke_width(")));
+    assert!(matches!(run(&["doctor"]), (0, said) if said.matches("right").count() == 4 && said.contains("Graphics")));
+    assert!(matches!(run(&["completions", "bash"]), (0, said) if said.contains("--max-memory")));
+}
