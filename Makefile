@@ -10,7 +10,7 @@ PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing:: pictures:: fbos:: p
 # Without it, Mesa prints what reads as an error.
 export XDG_RUNTIME_DIR ?= /dev/null
 
-.PHONY: run test lint bench bench-frames bench-peers reference run-packages test-packages
+.PHONY: run test lint bench bench-frames bench-peers reference pictures run-packages test-packages
 
 run: run-packages
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -50,6 +50,10 @@ bench-peers: run-packages
 reference:
 	cargo run --quiet --example reference > target/reference.md
 	mv target/reference.md docs/reference.md
+
+pictures: test-packages
+	cargo build --release --locked
+	python3 docs/img/render.py target/release/kiln-live
 
 run-packages:
 	@.ci/install-packages $(RUN_PACKAGES)

@@ -5,14 +5,16 @@ use kiln_live::{Budget, Options};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+const USUAL_MEMORY: u32 = 2048;
+
 /// Runs a Rhai sketch in a window. Each save changes the picture and keeps its state.
 #[derive(Parser)]
 #[command(
     version,
     args_conflicts_with_subcommands = true,
-    arg_required_else_help = true,
     subcommand_negates_reqs = true,
-    after_help = "New here? Try `kiln-live new first`, or `kiln-live examples`."
+    mut_arg("sketch", |sketch| sketch.required(false)),
+    after_help = "New here? Run `kiln-live` alone, and pick a lesson."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -51,7 +53,7 @@ pub struct Run {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Stops a sketch that needs more memory than this
-    #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "MIB", default_value_t = USUAL_MEMORY, value_parser = clap::value_parser!(u32).range(1..))]
     max_memory: u32,
     /// Compiles nothing to machine code, which is slower
     #[arg(long)]
@@ -92,6 +94,11 @@ pub struct Render {
 }
 
 impl Run {
+    /// With no option given.
+    pub fn plain(sketch: PathBuf) -> Self {
+        Self { sketch, seed: 0, max_memory: USUAL_MEMORY, interpret: false }
+    }
+
     pub fn options(&self, time: Option<Duration>) -> Options {
         let bytes = (self.max_memory as usize).saturating_mul(1 << 20);
         let budget = Budget { time, memory: Some((bytes, || crate::ALLOCATOR.allocated())) };

@@ -1,9 +1,12 @@
 //! The `kiln-live` program. It uses only the library's public API.
 
+mod bundled;
 mod capture;
 mod cli;
 mod export;
+mod gallery;
 mod input;
+mod live;
 mod picture;
 mod render;
 mod screen;
@@ -51,8 +54,7 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "kiln-live", &mut script);
             std::io::stdout().write_all(&script).map_err(Into::into)
         }
-        (None, Some(live)) => window::run(live),
-        (None, None) => unreachable!("clap requires a sketch or a command"),
+        (None, live) => window::run(live),
     };
     outcome.map_or_else(
         |failure| {

@@ -3,7 +3,7 @@
 use crate::Failure;
 use crate::picture::PicturePainter;
 use egui::{Rect, Vec2};
-use kiln_live::{Gpu, Overlay, Sketch};
+use kiln_live::{Gpu, Sketch};
 use std::sync::Arc;
 use std::time::Duration;
 use wgpu::CurrentSurfaceTexture as Acquired;
@@ -49,30 +49,20 @@ impl Screen {
         Ok(Self { window, gpu, egui, surface, config, configured: false, painter, picture })
     }
 
-    /// Where the canvas lies, in the window's pixels.
-    pub fn picture_area(&self, sketch: &Sketch) -> Rect {
-        let (status, window) = (sketch.status(), self.window.inner_size());
-        let (canvas, window) = (Vec2::from(status.canvas_size), Vec2::new(window.width as f32, window.height as f32));
-        let scale = if status.fixed_size { (window / canvas).min_elem() } else { self.window.scale_factor() as f32 };
-        let size = (canvas * scale).round();
-        let corner = if status.fixed_size { ((window - size) / 2.0).floor() } else { Vec2::ZERO };
-        Rect::from_min_size(corner.to_pos2(), size)
-    }
-
-    /// Returns how soon the overlay wants to be drawn again.
-    pub fn draw(&mut self, sketch: &mut Sketch, overlay: &mut Overlay) -> Duration {
+    /// `show` lays out the interface, and gives any picture to go under it. Returns how soon to draw again.
+    pub fn draw(
+        &mut self,
+        mut show: impl FnMut(&egui::Context, &Window) -> Option<(wgpu::TextureView, Rect)>,
+    ) -> Duration {
         let surface_texture = match self.acquire() {
             Ok(texture) => texture,
             Err(retry) => return retry,
         };
-        let context = self.egui.egui_ctx().clone();
+        let (context, mut picture) = (self.egui.egui_ctx().clone(), None);
         let mut output =
-            context.run_pass(self.egui.take_egui_input(&self.window), |context| overlay.show(context, sketch));
+            context.run_pass(self.egui.take_egui_input(&self.window), |context| picture = show(context, &self.window));
         self.egui.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         let pixels_per_point = output.pixels_per_point;
-
-        // After the overlay has run, so that a click on a wireframe switch shows at once.
-        let (picture, area) = (sketch.texture_with_wireframes(), self.picture_area(sketch));
         let jobs = context.tessellate(output.shapes, pixels_per_point);
 
         let Gpu { device, queue, .. } = &self.gpu;
@@ -93,7 +83,7 @@ impl Screen {
             color_attachments: &[Some(attachment)],
             ..Default::default()
         });
-        self.picture.paint(device, &mut pass, &picture, area);
+        picture.into_iter().for_each(|(picture, area)| self.picture.paint(device, &mut pass, &picture, area));
         self.painter.render(&mut pass.forget_lifetime(), &jobs, &size);
         queue.submit(preparations.into_iter().chain([encoder.finish()]));
         queue.present(surface_texture);
@@ -122,4 +112,14 @@ impl Screen {
             }
         }
     }
+}
+
+/// Where the canvas lies, in the window's pixels.
+pub fn picture_area(window: &Window, sketch: &Sketch) -> Rect {
+    let (status, own_scale, window) = (sketch.status(), window.scale_factor() as f32, window.inner_size());
+    let (canvas, window) = (Vec2::from(status.canvas_size), Vec2::new(window.width as f32, window.height as f32));
+    let scale = if status.fixed_size { (window / canvas).min_elem() } else { own_scale };
+    let size = (canvas * scale).round();
+    let corner = if status.fixed_size { ((window - size) / 2.0).floor() } else { Vec2::ZERO };
+    Rect::from_min_size(corner.to_pos2(), size)
 }

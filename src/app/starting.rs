@@ -1,12 +1,9 @@
 //! `new`, `examples`, `doc` and `doctor`, which need nothing but this program. None overwrites a file.
 
-use crate::Failure;
-use include_dir::{Dir, File, include_dir};
+use crate::{Failure, bundled};
 use kiln_live::{Gpu, Options, Sketch};
 use std::io::{ErrorKind, Write, stdout};
 use std::path::{Path, PathBuf};
-
-static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
 const FIRST_SKETCH: &str = r#"// Change a number, save, and watch.
 size(800, 600);
@@ -27,7 +24,7 @@ fn refusal(path: &Path, error: &std::io::Error) -> Failure {
     }
 }
 
-fn say_how_to_run(path: &Path) -> Result<(), Failure> {
+pub fn say_how_to_run(path: &Path) -> Result<(), Failure> {
     Ok(writeln!(stdout(), "Made {0}. Open it in an editor, and run: kiln-live \"{0}\"", path.display())?)
 }
 
@@ -40,41 +37,20 @@ pub fn new(mut path: PathBuf) -> Result<(), Failure> {
     say_how_to_run(&path)
 }
 
-/// Each with its name.
-fn bundled() -> impl Iterator<Item = (&'static str, &'static File<'static>)> {
-    let files = SCRIPTS
-        .files()
-        .chain(["lessons", "gallery"].into_iter().filter_map(|name| SCRIPTS.get_dir(name)).flat_map(Dir::files));
-    files.filter_map(|file| Some((file.path().file_stem()?.to_str()?, file)))
-}
-
 /// Lists them, or copies one into a new folder with the files that it uses.
 pub fn examples(wanted: Option<&str>) -> Result<(), Failure> {
     let Some(wanted) = wanted else {
-        for (name, file) in bundled() {
-            let about =
-                file.contents_utf8().and_then(|text| text.lines().next()?.strip_prefix("// ")).unwrap_or_default();
-            writeln!(stdout(), "{name:20}{}", about.split_inclusive(". ").next().unwrap_or_default().trim())?;
+        for example in bundled::examples() {
+            writeln!(stdout(), "{:20}{}", example.name, example.about())?;
         }
         return Ok(writeln!(stdout(), "\nTo copy one here: kiln-live examples NAME")?);
     };
     let stem = Path::new(wanted).file_stem().unwrap_or_default();
-    let (name, file) = bundled()
-        .find(|(name, _)| stem.eq_ignore_ascii_case(name))
+    let example = bundled::examples()
+        .find(|example| stem.eq_ignore_ascii_case(example.name))
         .ok_or_else(|| format!("there is no example called {wanted}\n  `kiln-live examples` lists them."))?;
-    let (folder, home) = (Path::new(name), file.path().parent().unwrap_or(Path::new("")));
-    std::fs::create_dir(folder).map_err(|error| refusal(folder, &error))?;
-    let text = file.contents_utf8().unwrap_or_default();
-    let is_used =
-        |part: &&Dir| part.path().file_name().is_some_and(|name| text.contains(&format!("\"{}/", name.display())));
-    for part in SCRIPTS.get_dir(home).into_iter().flat_map(Dir::dirs).filter(is_used).flat_map(Dir::files).chain([file])
-    {
-        let path = folder.join(part.path().strip_prefix(home)?);
-        let written =
-            std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, part.contents()));
-        written.map_err(|error| refusal(&path, &error))?;
-    }
-    say_how_to_run(&folder.join(file.path().strip_prefix(home)?))
+    let folder = Path::new(example.name);
+    say_how_to_run(&example.copy_to(folder).map_err(|error| refusal(folder, &error))?)
 }
 
 pub fn doc(name: &str) -> Result<(), Failure> {

@@ -1,43 +1,84 @@
-//! `kiln-live SKETCH`: the window and its event loop.
+//! The window's event loop. It shows a sketch, or the gallery until one is picked.
 
-use crate::capture::Recorder;
+use crate::Failure;
 use crate::cli::Run;
-use crate::input::Input;
+use crate::gallery::Gallery;
+use crate::live::Live;
 use crate::screen::Screen;
-use crate::{Failure, report};
-use kiln_live::{Capture, Diagnostic, Location, Overlay, Sketch, State, Viewport};
-use std::time::{Duration, Instant};
+use kiln_live::Viewport;
+use std::time::Instant;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::keyboard::NamedKey;
 use winit::window::{Window, WindowId};
 
-/// The window waits this long for the set-up, so that it can open at the sketch's size.
-const SHOW_AFTER: Duration = Duration::from_millis(300);
-
-pub fn run(run: Run) -> Result<(), Failure> {
+pub fn run(run: Option<Run>) -> Result<(), Failure> {
     let no_display = |_| {
-        let sketch = run.sketch.display();
-        format!(
-            "there is no display to open a window on\nTo draw into a file instead: kiln-live render {sketch} -o picture.png"
-        )
+        let instead = match &run {
+            Some(run) => {
+                format!("To draw into a file instead: kiln-live render {} -o picture.png", run.sketch.display())
+            }
+            None => "`kiln-live examples` lists the bundled sketches, and `kiln-live --help` the commands.".into(),
+        };
+        format!("there is no display to open a window on\n{instead}")
     };
     let event_loop = EventLoop::new().map_err(no_display)?;
-    let mut app = App { run, proxy: event_loop.create_proxy(), live: None, outcome: Ok(()) };
+    let mut app = App { run, proxy: event_loop.create_proxy(), stage: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
 
+enum Stage {
+    Choosing { screen: Box<Screen>, gallery: Gallery, next_redraw: Option<Instant> },
+    Running(Box<Live>),
+}
+
 struct App {
-    run: Run,
+    run: Option<Run>,
     proxy: EventLoopProxy<()>,
-    live: Option<Live>,
+    stage: Option<Stage>,
     outcome: Result<(), Failure>,
 }
 
 impl App {
+    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Stage, Failure> {
+        let size = LogicalSize::<u32>::from(Viewport::DEFAULT_POINTS);
+        let window =
+            Window::default_attributes().with_title("kiln-live").with_inner_size(size).with_visible(self.run.is_none());
+        let screen = Screen::new(event_loop.create_window(window)?)?;
+        Ok(match &self.run {
+            Some(run) => Stage::Running(Live::new(screen, run, self.proxy.clone()).into()),
+            None => Stage::Choosing {
+                gallery: Gallery::new(screen.egui.egui_ctx()),
+                screen: screen.into(),
+                next_redraw: Some(Instant::now()),
+            },
+        })
+    }
+
+    /// Does what is due, and returns when something next will be.
+    fn advance(&mut self) -> Result<Option<Instant>, Failure> {
+        let has_picked =
+            |stage: &mut Stage| matches!(stage, Stage::Choosing { gallery, .. } if gallery.picked.is_some());
+        if let Some(Stage::Choosing { screen, gallery, .. }) = self.stage.take_if(has_picked)
+            && let Some(copy) = gallery.picked
+        {
+            crate::starting::say_how_to_run(&copy).ok();
+            let mut live = Live::new(*screen, &Run::plain(copy.clone()), self.proxy.clone());
+            live.overlay.capture.get_or_insert_default().note = format!("Your copy is {}", copy.display());
+            self.stage = Some(Stage::Running(live.into()));
+        }
+        match &mut self.stage {
+            Some(Stage::Running(live)) => live.advance(),
+            Some(Stage::Choosing { screen, next_redraw, .. }) => {
+                next_redraw.take_if(|planned| Instant::now() >= *planned).inspect(|_| screen.window.request_redraw());
+                Ok(*next_redraw)
+            }
+            None => Ok(None),
+        }
+    }
+
     fn give_up(&mut self, event_loop: &ActiveEventLoop, failure: Failure) {
         self.outcome = Err(failure);
         event_loop.exit();
@@ -46,24 +87,35 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.live.is_none() {
-            match Live::open(event_loop, &self.run, self.proxy.clone()) {
-                Ok(live) => self.live = Some(live),
+        if self.stage.is_none() {
+            match self.open(event_loop) {
+                Ok(stage) => self.stage = Some(stage),
                 Err(failure) => self.give_up(event_loop, failure),
             }
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match (&mut self.live, event) {
+        match (&mut self.stage, event) {
             (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
-            (Some(live), event) => live.handle(&event),
+            (Some(Stage::Running(live)), event) => live.handle(&event),
+            (Some(Stage::Choosing { screen, gallery, next_redraw }), WindowEvent::RedrawRequested) => {
+                *next_redraw = Instant::now().checked_add(screen.draw(|context, _| {
+                    context.root_ui(|ui| gallery.show(ui));
+                    None
+                }));
+            }
+            (Some(Stage::Choosing { screen, .. }), event) => {
+                if screen.egui.on_window_event(&screen.window, &event).repaint {
+                    screen.window.request_redraw();
+                }
+            }
             (None, _) => {}
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        match self.live.as_mut().filter(|_| !event_loop.exiting()).map(Live::advance) {
+        match (!event_loop.exiting()).then(|| self.advance()) {
             Some(Ok(next)) => event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
             Some(Err(failure)) => self.give_up(event_loop, failure),
             None => {}
@@ -72,190 +124,6 @@ impl ApplicationHandler for App {
 
     /// The surface must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.live = None;
-    }
-}
-
-struct Live {
-    sketch: Sketch,
-    screen: Screen,
-    overlay: Overlay,
-    recorder: Recorder,
-    input: Input,
-    frame_period: Duration,
-    next_frame: Instant,
-    next_redraw: Option<Instant>,
-    /// Set until the window is shown.
-    show_by: Option<Instant>,
-    /// The fixed size that the window was last fitted to.
-    fitted_to: Option<[f32; 2]>,
-    errors_reported: u64,
-    warnings_reported: Vec<Diagnostic>,
-    stuck_reported: Option<(Location, u64, u64)>,
-}
-
-impl Live {
-    fn open(event_loop: &ActiveEventLoop, run: &Run, proxy: EventLoopProxy<()>) -> Result<Self, Failure> {
-        let title = format!("{} - kiln-live", run.sketch.file_name().unwrap_or_default().display());
-        let size = LogicalSize::<u32>::from(Viewport::DEFAULT_POINTS);
-        let screen = Screen::new(event_loop.create_window(
-            Window::default_attributes().with_title(title).with_inner_size(size).with_visible(false),
-        )?)?;
-        let wake = move || _ = proxy.send_event(());
-        let now = Instant::now();
-        let mut live = Self {
-            // There is no time limit: the overlay names a stuck loop, and can stop it.
-            sketch: Sketch::spawn(&run.sketch, &screen.gpu, run.options(None), wake),
-            screen,
-            overlay: Overlay::default(),
-            recorder: Recorder::new(run.sketch.clone()),
-            input: Input::default(),
-            frame_period: Duration::ZERO,
-            next_frame: now,
-            next_redraw: None,
-            show_by: Some(now + SHOW_AFTER),
-            fitted_to: None,
-            errors_reported: 0,
-            warnings_reported: Vec::new(),
-            stuck_reported: None,
-        };
-        live.overlay.capture = Some(Capture::default());
-        live.measure();
-        Ok(live)
-    }
-
-    /// Takes in the window's size, its scale and its display's rate.
-    fn measure(&mut self) {
-        let window = &self.screen.window;
-        let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        // A little short, so that where there is vertical sync it sets the pace, not this timer.
-        self.frame_period = Duration::from_secs(995) / millihertz.filter(|rate| *rate >= 20_000).unwrap_or(60_000);
-        let size = window.inner_size();
-        // A minimised window can report no size. The sketch carries on at the one that it had.
-        if size.width > 0 && size.height > 0 {
-            self.sketch.resize(Viewport {
-                width: size.width,
-                height: size.height,
-                scale: window.scale_factor() as f32,
-            });
-        }
-    }
-
-    fn handle(&mut self, event: &WindowEvent) {
-        match event {
-            WindowEvent::RedrawRequested => {
-                let delay = self.screen.draw(&mut self.sketch, &mut self.overlay);
-                self.next_redraw = Instant::now().checked_add(delay.max(self.frame_period));
-                return;
-            }
-            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_) => self.measure(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.state.is_pressed() && !event.repeat =>
-            {
-                self.overlay.hidden ^= event.logical_key == NamedKey::F1;
-                if let Some(capture) = &mut self.overlay.capture {
-                    capture.wants_screenshot |= event.logical_key == NamedKey::F2;
-                    capture.is_recording ^= event.logical_key == NamedKey::F3;
-                }
-                self.screen.window.request_redraw();
-            }
-            _ => {}
-        }
-        // Keys are the sketch's alone: with them, Tab and Space would press the overlay's buttons.
-        if !matches!(event, WindowEvent::KeyboardInput { .. })
-            && self.screen.egui.on_window_event(&self.screen.window, event).repaint
-        {
-            let soon = Instant::now() + self.frame_period;
-            self.next_redraw = Some(self.next_redraw.map_or(soon, |planned| planned.min(soon)));
-        }
-        self.input.forward(event, self.screen.egui.egui_ctx(), &mut self.sketch);
-        if matches!(event, WindowEvent::CursorMoved { .. }) {
-            self.input.track(self.screen.picture_area(&self.sketch), &mut self.sketch);
-        }
-    }
-
-    /// Does what is due, and returns when something next will be.
-    fn advance(&mut self) -> Result<Option<Instant>, Failure> {
-        let now = Instant::now();
-        let mut news = self.sketch.collect()?;
-        news |= self.capture();
-        if now >= self.next_frame && self.sketch.wants_frame() && !self.sketch.is_busy() {
-            self.input.track(self.screen.picture_area(&self.sketch), &mut self.sketch);
-            news |= self.sketch.frame()?;
-            news |= self.capture();
-            self.next_frame = (self.next_frame + self.frame_period).max(now);
-        }
-        if news {
-            self.fit_window();
-        }
-        self.report_problems();
-        if self.show_by.take_if(|deadline| now >= *deadline || self.sketch.status().state != State::Starting).is_some()
-        {
-            self.screen.window.set_visible(true);
-            news = true;
-        }
-        if self.next_redraw.take_if(|planned| now >= *planned).is_some() || news {
-            self.screen.window.request_redraw();
-        }
-        // While the script runs, look in on it now and then, in case it gets stuck.
-        let script = if self.sketch.is_busy() {
-            Some(now + Duration::from_millis(100))
-        } else {
-            self.sketch.wants_frame().then_some(self.next_frame)
-        };
-        Ok([script, self.next_redraw, self.show_by].into_iter().flatten().min())
-    }
-
-    /// After each frame, so that a recording misses none.
-    fn capture(&mut self) -> bool {
-        self.overlay.capture.as_mut().is_some_and(|controls| self.recorder.serve(controls, &mut self.sketch))
-    }
-
-    /// Only a change to the sketch's `size` moves the window, so that one that was resized stays so.
-    fn fit_window(&mut self) {
-        let (status, window) = (self.sketch.status(), &self.screen.window);
-        if !status.fixed_size
-            || self.fitted_to.replace(status.canvas_size) == Some(status.canvas_size)
-            || window.is_maximized()
-        {
-            return;
-        }
-        let wanted = egui::Vec2::from(status.canvas_size);
-        let room = window
-            .current_monitor()
-            .map(|monitor| monitor.size().to_logical::<f32>(window.scale_factor()))
-            .filter(|room| room.width > 1.0);
-        let shrink = room.map_or(1.0, |room| (egui::vec2(room.width, room.height) * 0.9 / wanted).min_elem().min(1.0));
-        // Where the change is made at once, no event follows.
-        if window.request_inner_size(LogicalSize::new(wanted.x * shrink, wanted.y * shrink)).is_some() {
-            self.measure();
-        }
-    }
-
-    fn report_problems(&mut self) {
-        let status = self.sketch.status();
-        status
-            .warnings
-            .iter()
-            .filter(|warning| !self.warnings_reported.contains(warning))
-            .for_each(|warning| report("warning", warning));
-        self.warnings_reported.clone_from(&status.warnings);
-        if std::mem::replace(&mut self.errors_reported, status.error_count) != status.error_count
-            && let Some(error) = &status.error
-        {
-            report("error", error);
-        }
-        // Once for each version, since a frame that is merely slow gets stuck again and again.
-        let stuck = self.sketch.stuck_at().map(|location| (location, status.reload_count, status.error_count));
-        if let Some((location, ..)) = stuck.as_ref().filter(|_| stuck != self.stuck_reported) {
-            let (line, _) = location.excerpt();
-            report(
-                "warning",
-                format_args!(
-                    "{location}: this has been running for more than a second\n  {line}\n  Save a fix, or press Stop."
-                ),
-            );
-            self.stuck_reported = stuck;
-        }
+        self.stage = None;
     }
 }

@@ -89,7 +89,7 @@ fn a_fault_in_the_sketch_is_status_1_and_spares_an_earlier_file() {
 #[test]
 fn wrong_usage_is_status_2_with_the_cause() {
     for (arguments, expected) in [
-        ("", "Usage"),
+        ("--interpret", "Usage"),
         ("nothing.rhai", "no such file"),
         (".", "folder"),
         ("render SKETCH", "--output"),

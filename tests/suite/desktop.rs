@@ -37,15 +37,15 @@ impl Desktop {
 
     /// With no window manager, the window opens at the screen's top left.
     pub fn launch(&self, sketch: &Path, environment: &[(&str, &str)]) -> Program {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kiln-live"));
-        command
-            .arg(sketch)
-            .env("DISPLAY", &self.display)
-            .env_remove("WAYLAND_DISPLAY")
-            .env("WINIT_X11_SCALE_FACTOR", "1");
-        let mut process = Process(
-            command.envs(environment.iter().copied()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
-        );
+        self.run(Command::new(env!("CARGO_BIN_EXE_kiln-live")).arg(sketch).envs(environment.iter().copied()))
+    }
+
+    pub fn run(&self, command: &mut Command) -> Program {
+        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        if command.get_envs().all(|(name, _)| name != "WINIT_X11_SCALE_FACTOR") {
+            command.env("WINIT_X11_SCALE_FACTOR", "1");
+        }
+        let mut process = Process(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
         Program {
             stdout: gather(process.0.stdout.take().unwrap()),
             stderr: gather(process.0.stderr.take().unwrap()),

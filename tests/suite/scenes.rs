@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 const LEVELS: u8 = 8;
 const SHARE_ALLOWED: f64 = 0.002;
 
-fn sketches_in(folder: &str) -> Vec<PathBuf> {
+pub fn sketches_in(folder: &str) -> Vec<PathBuf> {
     let paths = project(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
     let sketches: Vec<_> = paths
         .filter(|path| path.extension().is_some_and(|extension| extension == "rhai" || extension == "frag"))
@@ -64,7 +64,7 @@ fn scenes_match_their_expected_pictures() {
 
 #[test]
 fn every_bundled_sketch_draws_something() {
-    let sketches = sketches_in("scripts").into_iter().chain(sketches_in("scripts/gallery"));
+    let sketches = ["scripts", "scripts/gallery", "scripts/lessons"].into_iter().flat_map(sketches_in);
     for sketch in sketches {
         let picture = render(&sketch, 2, false);
         let colours: std::collections::HashSet<_> = picture.pixels().collect();
@@ -74,7 +74,9 @@ fn every_bundled_sketch_draws_something() {
 
 #[test]
 fn every_bundled_sketch_has_the_same_pixels_when_interpreted() {
-    for sketch in ["scripts", "scripts/gallery", "tests/bench/lessons"].into_iter().flat_map(sketches_in) {
+    for sketch in
+        ["scripts", "scripts/gallery", "scripts/lessons", "tests/bench/lessons"].into_iter().flat_map(sketches_in)
+    {
         assert!(render(&sketch, 3, false) == render(&sketch, 3, true), "{sketch:?} differs");
     }
 }

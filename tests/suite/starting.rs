@@ -51,3 +51,31 @@ fn doc_doctor_and_completions_answer() {
     assert!(matches!(run(&["doctor"]), (0, said) if said.matches("right").count() == 4 && said.contains("Graphics")));
     assert!(matches!(run(&["completions", "bash"]), (0, said) if said.contains("--max-memory")));
 }
+
+#[test]
+fn every_sketch_is_bundled_and_has_a_thumbnail() {
+    let listed = run_in(Path::new("."), &["examples"]).1;
+    for sketch in ["scripts", "scripts/gallery", "scripts/lessons"].into_iter().flat_map(crate::scenes::sketches_in) {
+        let name = sketch.file_stem().unwrap().to_str().unwrap();
+        assert!(listed.contains(&format!("{name} ")), "{name} is new: touch src/app/bundled.rs");
+        assert!(crate::support::project(&format!("assets/thumbnails/{name}.jpg")).exists(), "run `make pictures`");
+    }
+}
+
+#[test]
+fn the_gallery_opens_a_copy_and_leaves_an_earlier_one_alone() {
+    let (desktop, folder) = (crate::desktop::Desktop::start(), tempfile::tempdir().unwrap());
+    let listed = run_in(Path::new("."), &["examples"]).1;
+    let first = listed.split(' ').next().unwrap();
+    std::fs::create_dir(folder.path().join(first)).unwrap();
+    let program = desktop.run(Command::new(env!("CARGO_BIN_EXE_kiln-live")).current_dir(folder.path()));
+    let colours = || desktop.area(30, 140, 150, 100).into_iter().collect::<std::collections::HashSet<_>>().len();
+    program.wait_for("a thumbnail", || colours() > 50);
+    let xdotool = |arguments: &str| {
+        Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &desktop.display).output().unwrap()
+    };
+    xdotool("mousemove 100 180 click 1");
+    program.wait_for("the sketch", || xdotool(&format!("search --name {first}.rhai")).status.success());
+    assert!(folder.path().join(format!("{first}-2/{first}.rhai")).is_file());
+    assert_eq!(folder.path().join(first).read_dir().unwrap().count(), 0);
+}
