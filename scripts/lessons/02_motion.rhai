@@ -38,4 +38,4 @@ fn draw() {
 // - Send the moon the other way: change both turn * 3 to turn * -3.
 // - Make a figure of eight: let y = 120 * sin(2 * turn + 4);
 // - Put // in front of background, and see what it was for.
-// - Press F3, count to four, and press it again. There is now a GIF beside this file.
+// - Press F3, wait for one orbit, and press it again. There is now a GIF beside this file.

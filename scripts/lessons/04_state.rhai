@@ -40,6 +40,6 @@ fn draw() {
 
 // Try these, and watch "Last save" in the panel:
 // - Set gravity to 0.8. The ball carries on from where it is.
-// - Change let x = 220 to let x = 700. The ball jumps, because you changed where x starts.
+// - Change let x = 220 to let x = 60. The ball jumps, because you changed where x starts.
 // - Shrink the glow: change 330 to 150. The ball does not miss a beat.
 // - Click Pause, then Step a few times. Restart sets every variable back.

@@ -4,8 +4,8 @@ size(800, 600);
 stroke_width(2);
 text_size(20);
 
-const DOTS = 3000;
-let turn = arange(DOTS) * TAU / DOTS;       // an array: 3000 numbers, worked on all at once
+const DOTS = 2000;
+let turn = arange(DOTS) * TAU / DOTS;       // an array: 2000 numbers, worked on all at once
 let reach = 85 + 45 * sin(turn * 41) + 10 * sin(turn * 6);
 let points = stack([reach * cos(turn * 7), reach * sin(turn * 7)], 1);
 let rainbow = hsb(120 + reach * 0.9, 190, 240);
@@ -16,7 +16,7 @@ let at = 0;
 
 fn update() {
     let ink = hsb(25 + clock.time * 8, 150, 255);
-    // Change one colour of a Mesh, and it uploads all 3000 for you.
+    // Change one colour of a Mesh, and it uploads all 2000 for you.
     mesh.colors[at] = ink;
     // A Vbo uploads only what you tell it to: one colour, which is 4 bytes.
     vbo.write_colors([ink], at);
@@ -39,7 +39,7 @@ fn draw() {
 }
 
 // Try these, and read "now" under Meshes in the panel:
-// - Compare the rows: 12.00 kB in each frame for mesh, and 4 B for vbo.
-// - Set DOTS to 6000. The Mesh sends twice as much, and the Vbo still sends 4 B.
+// - Compare the rows: 8 kB in each frame for mesh, and 4 B for vbo.
+// - Set DOTS to 4000. The Mesh sends twice as much, and the Vbo still sends 4 B.
 // - Put // in front of mesh.colors[at]. A Mesh that does not change uploads nothing.
 // - Swap write_colors for vbo.upload_colors(mesh.colors); and the two rows agree.
