@@ -28,11 +28,12 @@ mod suggest;
 
 pub use canvas::{MeshKind, MeshRow, Traffic, Viewport};
 pub use gpu::{Gpu, GpuError, Wireframe, Work};
-pub use live::{Reload, ReloadKind, State, Status};
+pub use live::{Inspect, Reload, ReloadKind, State, Status};
 #[cfg(feature = "overlay")]
-pub use overlay::{Capture, Overlay};
+pub use overlay::{Capture, Editor, Overlay};
 pub use script::{
-    Budget, Call, Diagnostic, Event, Key, Location, MouseButton, NamedKey, PrintLog, help, real_path, reference,
+    Budget, Call, Costs, Diagnostic, Event, Key, LineCost, Location, MouseButton, NamedKey, Param, ParamKind,
+    ParamValue, PrintLog, Word, help, real_path, reference, vocabulary,
 };
 pub use sketch::{Error, Options, Sketch, Stats};
 pub use {image, wgpu};

@@ -38,7 +38,7 @@ fn draw() {
     circle(x, y, 40);
 }
 
-// Try these, and watch "Last save" in the panel:
+// Try these, and watch "Last save" in the panel, under More:
 // - Set gravity to 0.8. The ball carries on from where it is.
 // - Change let x = 220 to let x = 60. The ball jumps, because you changed where x starts.
 // - Shrink the glow: change 330 to 150. The ball does not miss a beat.

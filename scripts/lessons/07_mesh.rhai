@@ -33,7 +33,7 @@ fn draw() {
 }
 
 // Try these:
-// - Beside Wireframes in the panel, click "on top" to see the triangles.
+// - In the panel, click More and then "on top", to see the triangles.
 // - Set STEPS to 8, and look at them again.
 // - Give one corner of the sky a new colour: change "#35407e" to "teal".
 // - Read the same vertices another way: hill.draw(#{ mode: "lines" });

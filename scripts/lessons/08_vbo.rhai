@@ -38,7 +38,7 @@ fn draw() {
     show(vbo, "Vbo", 448);
 }
 
-// Try these, and read "now" under Meshes in the panel:
+// Click More in the panel. Try these, and read "now" under Meshes:
 // - Compare the rows: 8 kB in each frame for mesh, and 4 B for vbo.
 // - Set DOTS to 4000. The Mesh sends twice as much, and the Vbo still sends 4 B.
 // - Put // in front of mesh.colors[at]. A Mesh that does not change uploads nothing.

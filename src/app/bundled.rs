@@ -20,7 +20,8 @@ pub fn examples() -> impl Iterator<Item = Example> {
         .into_iter()
         .flatten()
         .flat_map(Dir::files);
-    files.filter_map(|file| {
+    // Running one in its place leaves other files beside it.
+    files.filter(|file| file.path().extension().is_some_and(|ending| ending != "json")).filter_map(|file| {
         Some(Example { name: file.path().file_stem()?.to_str()?, is_lesson: file.path().starts_with("lessons"), file })
     })
 }

@@ -45,6 +45,7 @@ struct Recording {
     encoder: JoinHandle<String>,
     /// The serial number of the last frame that was sent.
     sent: u64,
+    count: u64,
 }
 
 pub struct Recorder {
@@ -77,7 +78,7 @@ impl Recorder {
                 outcome(&path, export.and_then(write))
             })?;
             // The picture that is showing is its first frame.
-            self.recording = Some(Recording { frames, encoder, sent: serial.wrapping_sub(1) });
+            self.recording = Some(Recording { frames, encoder, sent: serial.wrapping_sub(1), count: 0 });
         }
         if let Some(recording) = self.recording.as_mut().filter(|recording| recording.sent != serial) {
             let (picture, [width, height]) = (sketch.pixels()?, sketch.status().canvas_size.map(|side| side as u32));
@@ -85,6 +86,8 @@ impl Recorder {
             let picture =
                 if picture.width() > width { image::imageops::thumbnail(&picture, width, height) } else { picture };
             let count = serial.wrapping_sub(std::mem::replace(&mut recording.sent, serial));
+            recording.count += count;
+            controls.note = format!("{:.1} s recorded", recording.count as f64 / FPS);
             controls.is_recording &=
                 std::iter::repeat_n(picture, count as usize).all(|frame| recording.frames.send(frame).is_ok());
         }

@@ -29,6 +29,9 @@ pub enum Command {
     Render(Render),
     /// Runs three frames of a sketch, and reports its errors and warnings
     Check(Headless),
+    /// What people try, for `kiln-live SKETCH`
+    #[command(hide = true)]
+    Run(Run),
     /// Starts a sketch
     New {
         /// The file to make, with or without .rhai
@@ -110,7 +113,10 @@ fn existing_file(path: PathBuf) -> Result<PathBuf, String> {
     match kiln_live::real_path(&path) {
         Ok(real) if real.is_dir() => Err("it is a folder; name the .rhai file in it".into()),
         Ok(real) => Ok(real),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err("there is no such file".into()),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            kiln_live::real_path(&path.with_added_extension("rhai"))
+                .map_err(|_| "there is no such file or command; `kiln-live new NAME` starts a sketch".into())
+        }
         Err(error) => Err(error.to_string()),
     }
 }

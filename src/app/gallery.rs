@@ -43,7 +43,6 @@ impl Gallery {
 
     pub fn show(&mut self, ui: &mut Ui) {
         let mut clicked = None;
-        ui.style_mut().visuals = egui::Visuals::dark();
         ui.style_mut().interaction.selectable_labels = false;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             Frame::new().inner_margin(24).show(ui, |ui| {

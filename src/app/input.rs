@@ -18,9 +18,24 @@ pub struct Input {
     buttons: Vec<MouseButton>,
     /// A key must come up as what it went down as, though Shift may have changed since.
     keys: HashMap<PhysicalKey, Key>,
+    has_command: bool,
+    /// Set from a click on the overlay until it is next drawn, when a field may turn out to have the keys.
+    pub focus_may_move: bool,
 }
 
 impl Input {
+    fn is_typing(&self, egui: &egui::Context) -> bool {
+        self.focus_may_move || egui.text_edit_focused()
+    }
+
+    /// Most keys are not, since Tab and Space would press its buttons.
+    pub fn is_for_overlay(&self, event: &WindowEvent, egui: &egui::Context) -> bool {
+        let WindowEvent::KeyboardInput { event, .. } = event else { return true };
+        self.is_typing(egui)
+            || !event.state.is_pressed()
+            || (self.has_command && matches!(event.logical_key, keyboard::Key::Character(_)))
+    }
+
     pub fn forward(&mut self, event: &WindowEvent, egui: &egui::Context, sketch: &mut Sketch) {
         let on_overlay = self.pointer.is_some_and(|pointer| {
             let layer = egui.layer_id_at(pointer / egui.pixels_per_point());
@@ -44,13 +59,20 @@ impl Input {
                 } else if !on_overlay {
                     self.buttons.push(button);
                     sketch.send(Event::MousePressed(button));
+                } else {
+                    self.focus_may_move = true;
                 }
             }
             WindowEvent::MouseWheel { delta, .. } if !on_overlay => sketch.send(Event::MouseScrolled(match delta {
                 MouseScrollDelta::LineDelta(_, notches) => f64::from(*notches),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
             })),
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.key(event, *is_synthetic, sketch),
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                self.key(event, *is_synthetic || self.is_typing(egui), sketch)
+            }
+            WindowEvent::ModifiersChanged(keys) => {
+                self.has_command = keys.state().control_key() || keys.state().super_key()
+            }
             // The release of anything that is held will go to another window.
             WindowEvent::Focused(false) => {
                 self.keys.drain().for_each(|(_, key)| sketch.send(Event::KeyReleased(key)));
@@ -72,13 +94,13 @@ impl Input {
         }
     }
 
-    /// Synthetic presses are keys that were already down, such as the Alt of Alt+Tab.
-    fn key(&mut self, event: &KeyEvent, synthetic: bool, sketch: &mut Sketch) {
+    /// A press is ignored if it is typed into a field, or if the key was already down, as the Alt of Alt+Tab is.
+    fn key(&mut self, event: &KeyEvent, ignores_press: bool, sketch: &mut Sketch) {
         if !event.state.is_pressed() {
             if let Some(key) = self.keys.remove(&event.physical_key) {
                 sketch.send(Event::KeyReleased(key));
             }
-        } else if let Some(key) = translate(&event.logical_key).filter(|_| !event.repeat && !synthetic) {
+        } else if let Some(key) = translate(&event.logical_key).filter(|_| !event.repeat && !ignores_press) {
             self.keys.insert(event.physical_key, key);
             sketch.send(Event::KeyPressed(key));
         }

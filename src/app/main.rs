@@ -9,8 +9,10 @@ mod input;
 mod live;
 mod picture;
 mod render;
+mod room;
 mod screen;
 mod starting;
+mod terminal;
 mod window;
 
 use clap::{CommandFactory, Parser};
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "kiln-live", &mut script);
             std::io::stdout().write_all(&script).map_err(Into::into)
         }
+        (Some(Command::Run(live)), _) => window::run(Some(live)),
         (None, live) => window::run(live),
     };
     outcome.map_or_else(

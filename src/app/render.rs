@@ -93,6 +93,9 @@ pub fn run(render: &Render) -> Result<(), Failure> {
         Some(export) => export.finish()?,
         None => save_png(&picture(&mut player.sketch, scale)?, &render.output.path)?,
     }
+    if !is_still && render.frames == 1 {
+        report("note", "it has just one frame. For two seconds, add --frames 120");
+    }
     if let Some(path) = &render.stats {
         replace_file(path, |file| Ok(serde_json::to_writer(file, &serde_json::json!({ "frames": rows }))?))?;
     }

@@ -2,8 +2,8 @@
 
 use crate::Failure;
 use crate::picture::PicturePainter;
-use egui::{Rect, Vec2};
-use kiln_live::{Gpu, Sketch};
+use egui::Rect;
+use kiln_live::Gpu;
 use std::sync::Arc;
 use std::time::Duration;
 use wgpu::CurrentSurfaceTexture as Acquired;
@@ -45,6 +45,7 @@ impl Screen {
             None,
             longest_side,
         );
+        egui.egui_ctx().set_theme(egui::Theme::Dark);
         let picture = PicturePainter::new(&gpu.device, config.format);
         Ok(Self { window, gpu, egui, surface, config, configured: false, painter, picture })
     }
@@ -112,14 +113,4 @@ impl Screen {
             }
         }
     }
-}
-
-/// Where the canvas lies, in the window's pixels.
-pub fn picture_area(window: &Window, sketch: &Sketch) -> Rect {
-    let (status, own_scale, window) = (sketch.status(), window.scale_factor() as f32, window.inner_size());
-    let (canvas, window) = (Vec2::from(status.canvas_size), Vec2::new(window.width as f32, window.height as f32));
-    let scale = if status.fixed_size { (window / canvas).min_elem() } else { own_scale };
-    let size = (canvas * scale).round();
-    let corner = if status.fixed_size { ((window - size) / 2.0).floor() } else { Vec2::ZERO };
-    Rect::from_min_size(corner.to_pos2(), size)
 }

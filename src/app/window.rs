@@ -5,7 +5,7 @@ use crate::cli::Run;
 use crate::gallery::Gallery;
 use crate::live::Live;
 use crate::screen::Screen;
-use kiln_live::Viewport;
+use kiln_live::{Editor, Viewport};
 use std::time::Instant;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -58,7 +58,7 @@ impl App {
     }
 
     /// Does what is due, and returns when something next will be.
-    fn advance(&mut self) -> Result<Option<Instant>, Failure> {
+    fn advance(&mut self, event_loop: &ActiveEventLoop) -> Result<Option<Instant>, Failure> {
         let has_picked =
             |stage: &mut Stage| matches!(stage, Stage::Choosing { gallery, .. } if gallery.picked.is_some());
         if let Some(Stage::Choosing { screen, gallery, .. }) = self.stage.take_if(has_picked)
@@ -67,9 +67,14 @@ impl App {
             crate::starting::say_how_to_run(&copy).ok();
             let mut live = Live::new(*screen, &Run::plain(copy.clone()), self.proxy.clone());
             live.overlay.capture.get_or_insert_default().note = format!("Your copy is {}", copy.display());
+            live.overlay.editor.iter_mut().for_each(|editor| editor.is_open = true);
             self.stage = Some(Stage::Running(live.into()));
         }
         match &mut self.stage {
+            Some(Stage::Running(live)) if live.overlay.editor.as_ref().is_some_and(Editor::insists_on_closing) => {
+                event_loop.exit();
+                Ok(None)
+            }
             Some(Stage::Running(live)) => live.advance(),
             Some(Stage::Choosing { screen, next_redraw, .. }) => {
                 next_redraw.take_if(|planned| Instant::now() >= *planned).inspect(|_| screen.window.request_redraw());
@@ -97,6 +102,11 @@ impl ApplicationHandler for App {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (&mut self.stage, event) {
+            (Some(Stage::Running(live)), WindowEvent::CloseRequested) => {
+                if live.may_close() {
+                    event_loop.exit();
+                }
+            }
             (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
             (Some(Stage::Running(live)), event) => live.handle(&event),
             (Some(Stage::Choosing { screen, gallery, next_redraw }), WindowEvent::RedrawRequested) => {
@@ -115,7 +125,7 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        match (!event_loop.exiting()).then(|| self.advance()) {
+        match (!event_loop.exiting()).then(|| self.advance(event_loop)) {
             Some(Ok(next)) => event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
             Some(Err(failure)) => self.give_up(event_loop, failure),
             None => {}

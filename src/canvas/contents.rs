@@ -3,7 +3,7 @@
 use super::frame::Buffer;
 use super::ledger::Account;
 use super::mesh_draw::DerivedIndices;
-use super::{Canvas, CanvasError};
+use super::{Canvas, CanvasError, Cargo};
 use crate::geometry::{Attribute, Mesh, Mode};
 use crate::shader::Scalar;
 use glam::Vec3;
@@ -58,7 +58,11 @@ impl Contents {
         canvas.recorder.check_upload_room()?;
         let words = encoded(name, self.mesh.named[name].values.values(), scalar)?;
         self.account.charge(&words);
-        Ok(self.named_buffers.push_mut((name.into(), scalar, canvas.recorder.upload(words))).2.clone())
+        Ok(self
+            .named_buffers
+            .push_mut((name.into(), scalar, canvas.recorder.upload(Cargo::WholeArray(self.account.kind), words)))
+            .2
+            .clone())
     }
 
     /// Before a shader has asked for it, it goes as floats.
@@ -97,7 +101,7 @@ impl Contents {
         if buffer.is_none() && !words.is_empty() {
             canvas.recorder.check_upload_room()?;
             self.account.charge(words);
-            *buffer = Some(canvas.recorder.upload(words.to_vec()));
+            *buffer = Some(canvas.recorder.upload(Cargo::WholeArray(self.account.kind), words.to_vec()));
         }
         Ok(buffer.clone())
     }

@@ -1,7 +1,7 @@
 //! The handle behind Buffer, which a `samplerBuffer` reads.
 
 use super::frame::Buffer;
-use super::{Canvas, CanvasError};
+use super::{Canvas, CanvasError, Cargo};
 use crate::geometry::Named;
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
@@ -92,7 +92,7 @@ impl DataBuffer {
 
     pub(super) fn uploaded(&self, canvas: &mut Canvas) -> Buffer {
         let Contents { words, buffer } = &mut *self.0.borrow_mut();
-        buffer.get_or_insert_with(|| canvas.recorder.upload(words.to_vec())).clone()
+        buffer.get_or_insert_with(|| canvas.recorder.upload(Cargo::Other, words.to_vec())).clone()
     }
 }
 

@@ -4,7 +4,7 @@ use super::frame::{Buffer, Form};
 use super::lighting::Lighting;
 use super::shader::{Block, Contents};
 use super::staging::{Effect, Resource, Staging};
-use super::{Canvas, CanvasError, Finish, Setting, Texture};
+use super::{Canvas, CanvasError, Cargo, Finish, Setting, Texture};
 use crate::geometry::Rgba;
 use crate::geometry::pixels::Pixels;
 use crate::shader::{Slot, Supplied, TextureKind};
@@ -98,7 +98,8 @@ impl Canvas {
                 lighting: self.settings.lights.lighting(lens.view, finish),
             };
             if self.kept.scene.as_ref().is_none_or(|(kept, _)| **kept != scene) {
-                self.kept.scene = Some((scene.into(), self.recorder.upload(bytemuck::cast_slice(&[scene]).to_vec())));
+                self.kept.scene =
+                    Some((scene.into(), self.recorder.upload(Cargo::Other, bytemuck::cast_slice(&[scene]).to_vec())));
             }
         }
         self.kept.scene.as_ref().expect("the first call makes one").1.clone()
@@ -132,7 +133,9 @@ impl Canvas {
         let mut resource = |slot: Slot| match slot {
             Slot::Block { block, .. } => {
                 let Block { words, buffer } = &mut blocks[block];
-                Ok(Resource::Block(buffer.get_or_insert_with(|| self.recorder.upload(words.clone())).clone()))
+                Ok(Resource::Block(
+                    buffer.get_or_insert_with(|| self.recorder.upload(Cargo::Other, words.clone())).clone(),
+                ))
             }
             Slot::Texture(index) | Slot::Sampler(index) => match &program.resources.textures[index] {
                 (name, TextureKind::Picture) => {

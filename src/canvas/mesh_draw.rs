@@ -4,7 +4,7 @@ use super::contents::Contents;
 use super::frame::{Buffer, Draw, Form, MeshDraw, Placement, Topology};
 use super::paths::Bounds;
 use super::staging::Layer;
-use super::{Blend, Canvas, CanvasError, Drawable, Texture};
+use super::{Blend, Canvas, CanvasError, Cargo, Drawable, Texture};
 use crate::geometry::{Attribute, Mode, Rgba, topology};
 use foldhash::HashMap;
 use glam::{DAffine3, DMat4};
@@ -255,7 +255,7 @@ impl Canvas {
         let indices = make(mesh, recipe.mode, recipe.range.clone());
         self.limits.check_words(Attribute::Indices, indices.len())?;
         self.recorder.check_upload_room()?;
-        let buffer = (!indices.is_empty()).then(|| self.recorder.upload(indices));
+        let buffer = (!indices.is_empty()).then(|| self.recorder.upload(Cargo::Other, indices));
         derived.welded |= recipe.lines && mesh.elements() == Attribute::Vertices;
         derived.buffers.insert(recipe, buffer.clone());
         Ok(buffer)

@@ -1,5 +1,6 @@
 //! Style, transforms and batching: checks each drawing call and records a [`Frame`].
 
+mod blame;
 mod camera;
 mod contents;
 mod data_buffer;
@@ -24,6 +25,7 @@ mod text;
 mod texture;
 mod transform;
 
+pub use blame::{Blame, Break, Cargo};
 pub use camera::{Camera, Orbit, OuterCamera};
 pub use data_buffer::{DataBuffer, SavedBuffer, WeakBuffer};
 pub use drawable::{Drawable, SavedDrawable, WeakDrawable};
@@ -122,6 +124,17 @@ impl Canvas {
             atlas: None,
             fbos: Default::default(),
         }
+    }
+
+    /// The line of the sketch that is drawing.
+    #[inline(always)]
+    pub fn set_line(&mut self, line: u16) {
+        self.recorder.line = line;
+    }
+
+    /// It is filled in for as long as there is one.
+    pub fn blame(&mut self) -> &mut Option<Blame> {
+        &mut self.recorder.blame
     }
 
     pub fn begin(&mut self, settings: Settings) {

@@ -2,7 +2,7 @@
 
 use super::frame::{Draw, MeshDraw, Placement, Topology};
 use super::staging::Staging;
-use super::{Blend, Canvas, CanvasError};
+use super::{Blend, Canvas, CanvasError, Cargo};
 use crate::geometry::{Attribute, Mode, Rgba, outline, vector_words};
 use glam::{Affine2, Affine3, DAffine2, DVec2, DVec3, Vec2, dvec2};
 use std::f64::consts::TAU;
@@ -120,6 +120,9 @@ impl Canvas {
         }
         let fills = &mut self.fills;
         let first = fills.colors.len() as u32;
+        if first == 0 {
+            fills.line = self.recorder.line;
+        }
         if staging.is_some() {
             fills.tex_coords.extend(
                 filling.points.iter().flat_map(|point| to_uv.transform_point2(*point).to_array().map(f32::to_bits)),
@@ -141,11 +144,18 @@ impl Canvas {
     }
 
     fn record_fills(&mut self) -> Drawn {
-        let Fills { vertices, colors, tex_coords, indices, blend, staging } = std::mem::take(&mut self.fills);
+        let fills = std::mem::take(&mut self.fills);
+        let line = std::mem::replace(&mut self.recorder.line, fills.line);
+        let recorded = self.upload_fills(fills);
+        self.recorder.line = line;
+        recorded
+    }
+
+    fn upload_fills(&mut self, Fills { vertices, colors, tex_coords, indices, blend, staging, .. }: Fills) -> Drawn {
         self.recorder.check_upload_room()?;
         let elements = 0..indices.len() as u32;
         let [Some(vertices), colors, tex_coords, indices @ Some(_)] = [vertices, colors, tex_coords, indices]
-            .map(|words| (!words.is_empty()).then(|| self.recorder.upload(words)))
+            .map(|words| (!words.is_empty()).then(|| self.recorder.upload(Cargo::Other, words)))
         else {
             return Ok(());
         };
@@ -167,7 +177,9 @@ impl Canvas {
         self.flush_fills()?;
         self.recorder.check_upload_room()?;
         self.limits.check_words(Attribute::Vertices, points.len() * 3)?;
-        let vertices = self.recorder.upload(points.iter().flat_map(|point| vector_words(point.extend(0.0))).collect());
+        let vertices = self
+            .recorder
+            .upload(Cargo::Other, points.iter().flat_map(|point| vector_words(point.extend(0.0))).collect());
         let topology =
             if mode == Mode::LineLoop && points.len() > 2 { Topology::LineLoop } else { Topology::LineStrip };
         let mesh = MeshDraw::plain(topology, vertices, 0..points.len() as u32);
@@ -189,4 +201,6 @@ pub(super) struct Fills {
     indices: Vec<u32>,
     blend: Blend,
     staging: Option<Arc<Staging>>,
+    /// That drew the first of them.
+    line: u16,
 }

@@ -6,7 +6,7 @@ use super::frame::{
 };
 use super::limits::{CanvasError, MAX_COMMANDS, MAX_ITEMS, MAX_PASSES, check_room};
 use super::staging::Layer;
-use super::{Blend, Format};
+use super::{Blame, Blend, Break, Cargo, Format, Traffic};
 use crate::geometry::Rgba;
 use foldhash::{HashMap, HashSet};
 use glam::UVec2;
@@ -15,6 +15,8 @@ use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Recorder {
+    pub line: u16,
+    pub blame: Option<Blame>,
     closed: Vec<Pass>,
     open: Pass,
     /// The buffers and surfaces that the open pass reads.
@@ -22,7 +24,7 @@ pub struct Recorder {
     shapes: Vec<Shape>,
     placements: Vec<Placement>,
     /// Translucent 3D draws and their distances, held back until the opaque ones are in.
-    glass: Vec<(f64, Draw, Placement)>,
+    glass: Vec<(f64, Draw, Placement, u16)>,
     /// By target, the camera whose depths it holds in this frame.
     cameras: HashMap<u64, u64>,
     draw_calls: usize,
@@ -153,7 +155,7 @@ impl Recorder {
         check_room(self.placements.len() + self.glass.len(), MAX_ITEMS, "mesh draws")?;
         self.fbo_changes += u64::from(self.target().is_some());
         self.drawn.extend(draw.resources());
-        self.glass.push((distance, draw, placement));
+        self.glass.push((distance, draw, placement, self.line));
         Ok(())
     }
 
@@ -168,7 +170,12 @@ impl Recorder {
         let mut glass = take(&mut self.glass);
         glass.sort_by(|a, b| b.0.total_cmp(&a.0));
         // This can only fail in a frame that is at a limit, and has no line left to blame.
-        glass.into_iter().try_for_each(|(_, draw, placement)| self.mesh(placement, draw)).ok();
+        let line = self.line;
+        for (_, draw, placement, its_line) in glass {
+            self.line = its_line;
+            self.mesh(placement, draw).ok();
+        }
+        self.line = line;
     }
 
     #[inline]
@@ -191,6 +198,9 @@ impl Recorder {
     fn start_batch(&mut self, draw: Draw) -> Result<(), CanvasError> {
         check_room(self.draw_calls, MAX_COMMANDS, "draw calls")?;
         self.draw_calls += 1;
+        if let Some(blame) = self.blame.as_mut().filter(|_| !self.open.draws.is_empty() || !self.closed.is_empty()) {
+            *blame.breaks.entry((self.line, Break::between(self.open.draws.last(), &draw))).or_default() += 1;
+        }
         let straight = draw.blend == Blend::Replace && self.targets_floats();
         if straight != self.open.straight && !self.open.draws.is_empty() {
             self.check_upload_room()?;
@@ -210,16 +220,27 @@ impl Recorder {
     }
 
     /// Puts `words` in a buffer of their own, so earlier draws keep the old one.
-    pub fn upload(&mut self, words: Vec<u32>) -> Buffer {
+    pub fn upload(&mut self, cargo: Cargo, words: Vec<u32>) -> Buffer {
         let bytes = size_of_val(words.as_slice()) as u64;
         let buffer = Arc::new(BufferInfo { id: self.next_id(), bytes });
-        self.write(&buffer, 0, words);
+        self.send(cargo, &buffer, 0, words);
         buffer
     }
 
     pub fn write(&mut self, buffer: &Buffer, word_offset: usize, words: Vec<u32>) {
-        self.finish_reading(buffer.id);
+        self.send(Cargo::PartOfArray, buffer, word_offset, words);
+    }
+
+    fn count_upload(&mut self, cargo: Cargo, sent: Traffic) {
         self.uploads += 1;
+        if let Some(blame) = &mut self.blame {
+            *blame.uploads.entry((self.line, cargo)).or_default() += sent;
+        }
+    }
+
+    fn send(&mut self, cargo: Cargo, buffer: &Buffer, word_offset: usize, words: Vec<u32>) {
+        self.finish_reading(buffer.id);
+        self.count_upload(cargo, Traffic::of(&words));
         let byte_offset = word_offset as u64 * 4;
         self.open.uploads.push(Upload { buffer: buffer.clone(), byte_offset, words });
     }
@@ -236,7 +257,7 @@ impl Recorder {
 
     /// For a part of a surface that no earlier draw has read.
     pub fn add_pixels(&mut self, upload: PixelUpload) {
-        self.uploads += 1;
+        self.count_upload(Cargo::Pixels, Traffic::of(&upload.bytes));
         self.open.pixel_uploads.push(upload);
     }
 
@@ -255,7 +276,7 @@ impl Recorder {
         let next = Pass { target: self.open.target.clone(), ..Pass::default() };
         self.closed.push(replace(&mut self.open, next));
         self.drawn.clear();
-        self.drawn.extend(self.glass.iter().flat_map(|(_, draw, _)| draw.resources()));
+        self.drawn.extend(self.glass.iter().flat_map(|(_, draw, ..)| draw.resources()));
     }
 
     /// A copy of what bears on the Fbos and no probe has taken yet. `unplayed` come before this frame.

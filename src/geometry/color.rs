@@ -28,6 +28,10 @@ impl Color {
         Self::new(channel(0.0), channel(2.0), channel(4.0), alpha)
     }
 
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str())
+    }
+
     /// Reads any CSS colour, such as `teal` or `#f80`.
     pub fn parse(text: &str) -> Option<Self> {
         let color = csscolorparser::parse(text).ok()?;

@@ -9,5 +9,5 @@ mod version;
 mod watch;
 
 pub use session::{Request, STACK_BYTES, Session, Setup, Update};
-pub use status::{Reload, ReloadKind, State, Status};
+pub use status::{Inspect, Reload, ReloadKind, State, Status};
 pub use watch::Wake;

@@ -2,7 +2,7 @@
 
 use super::carry::{Carrier, Variable};
 use super::session::Session;
-use super::status::{Reload, ReloadKind};
+use super::status::{Reload, ReloadKind, State};
 use super::version::{Version, cells_of};
 use crate::canvas::{Frame, Settings};
 use crate::script::handle::SavedHandle;
@@ -22,10 +22,28 @@ struct Successor {
 
 impl Session {
     pub(super) fn reload(&mut self) {
+        self.take_over(|session, running| session.compile(running));
+    }
+
+    /// Runs the same program as if it had been saved, because a control has changed.
+    pub(super) fn retune(&mut self) {
+        let (errors, saves, last_save) = (self.status.error_count, self.status.reload_count, self.status.reload.take());
+        let unmended =
+            self.status.error.clone().filter(|_| self.status.state != State::Halted && self.untunable != Some(errors));
+        self.take_over(|_, running| Ok(running.clone()));
+        (self.status.reload_count, self.status.reload) = (saves, last_save);
+        if self.status.error_count == errors {
+            self.status.error = unmended;
+        } else {
+            self.untunable = Some(self.status.error_count);
+        }
+    }
+
+    fn take_over(&mut self, next: impl FnOnce(&mut Self, &Rc<Program>) -> Result<Rc<Program>, Diagnostic>) {
         let Some(mut old) = self.version.take() else { return };
         self.runtime.context().outputs.held = Some(Vec::new());
         self.runtime.context().forget_warnings();
-        match self.compile(&old.program).and_then(|program| self.succeed(&mut old, &program)) {
+        match next(self, &old.program).and_then(|program| self.succeed(&mut old, &program)) {
             Ok(successor) => self.hand_over(old, successor),
             Err(diagnostic) => {
                 {
@@ -47,9 +65,12 @@ impl Session {
         let mut kept_state_error = None;
         let untouched = !program.is_still()
             && program.sets_up_as(&old.program, &old.entered)
+            && !old.program.params.borrow().bear_on_set_up()
             && old.files.iter().all(|(path, stamp)| Stamp::of(path) == *stamp);
         let viewport = self.runtime.context().canvas.viewport;
         if untouched {
+            let made_by_set_up = old.program.params.borrow().of_set_up();
+            program.params.replace(made_by_set_up);
             match self.try_frame(program, &old.variables, old.settings, None) {
                 Err(failure) => kept_state_error = Some(may_be_the_state(failure)?),
                 Ok(first_frame) => return Ok(swapped(old, program, first_frame)),

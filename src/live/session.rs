@@ -4,12 +4,12 @@ use super::carry::Variable;
 use super::clock::Timekeeper;
 use super::version::{Origin, Version, cells_of};
 use super::watch::{SketchFiles, Wake};
-use super::{State, Status};
+use super::{Inspect, State, Status};
 use crate::canvas::frame::View;
 use crate::canvas::{Canvas, Frame, Limits, Readback, Settings, Viewport};
 use crate::script::{
-    Budget, Cells, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Native, Outputs, Program,
-    Runtime, Slot,
+    Budget, Cells, Choices, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Native, Outputs,
+    Program, Runtime, Slot,
 };
 use std::collections::VecDeque;
 use std::mem::take;
@@ -18,6 +18,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+const MOST_VARIABLES_SHOWN: usize = 200;
 /// Rhai parses and runs by recursion. Only the pages that get used take up memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
@@ -45,6 +46,9 @@ pub struct Request {
     pub run: bool,
     pub reload: bool,
     pub restart: bool,
+    pub preview: Option<Arc<str>>,
+    pub choices: Option<Choices>,
+    pub inspect: Inspect,
 }
 
 pub struct Update {
@@ -62,8 +66,11 @@ pub struct Session {
     /// Variables that an edit removed, oldest first, in case they come back.
     pub(super) retired: VecDeque<(Slot, Variable)>,
     pub(super) status: Status,
+    /// The number of the last error that came of moving a control, and so may go with the next move.
+    pub(super) untunable: Option<u64>,
     path: PathBuf,
     files: SketchFiles,
+    inspect: Inspect,
     time: Timekeeper,
     script_time: Option<Duration>,
     view: Option<View>,
@@ -88,7 +95,9 @@ impl Session {
             version: None,
             retired: VecDeque::new(),
             status: Status::default(),
+            untunable: None,
             path: setup.path,
+            inspect: Inspect::default(),
             time,
             script_time: None,
             view: None,
@@ -102,21 +111,29 @@ impl Session {
 
     fn serve(&mut self, request: Request) -> Update {
         self.runtime.context().canvas.viewport = request.viewport;
-        self.time.step = request.time_step;
+        (self.time.step, self.inspect) = (request.time_step, request.inspect);
         let orbited = self.runtime.context().steer_cameras(&request.events);
         if request.reload {
             self.files.forget();
         }
         let (files_changed, sources_changed) = self.files.take_saved();
+        let previews = request.preview.is_some();
+        if previews || sources_changed || request.reload {
+            self.files.stand_in = request.preview.map(|text| (self.path.clone(), text.into()));
+        }
+        let tuned = request.choices.is_some_and(|choices| self.choose(choices));
         let look_again = files_changed || request.reload || request.restart;
         let (assets_changed, unreadable) =
             if look_again { self.runtime.context().refresh_assets() } else { (false, None) };
-        let saved = sources_changed || assets_changed || request.reload;
-        let starts = request.restart || self.status.state == State::Starting || (saved && self.version.is_none());
+        let saved = sources_changed || assets_changed || request.reload || previews;
+        let starts =
+            request.restart || self.status.state == State::Starting || ((saved || tuned) && self.version.is_none());
         if starts {
             self.start();
         } else if saved {
             self.reload();
+        } else if tuned {
+            self.retune();
         }
         let broken_shader = || self.runtime.context().broken_shader().filter(|_| saved);
         if let Some(diagnostic) = unreadable.or_else(broken_shader).filter(|_| self.status.error.is_none()) {
@@ -136,13 +153,25 @@ impl Session {
         if !request.run || self.script_time.is_none() {
             self.time.pause();
         }
-        self.report(starts || saved)
+        self.report(starts || saved || tuned)
+    }
+
+    /// Returns whether the next frame would not show the new values by itself.
+    fn choose(&mut self, choices: Choices) -> bool {
+        let context = &mut *self.runtime.context();
+        let params = &mut *context.program.params.borrow_mut();
+        let before = params.list();
+        params.choose(&choices);
+        context.choices = choices;
+        params.list() != before && (params.bear_on_set_up() || self.status.state == State::Halted)
     }
 
     pub(super) fn compile(&mut self, previous: &Program) -> Result<Rc<Program>, Diagnostic> {
         let compiled = self.runtime.compile(&mut self.files, &self.path, previous);
         self.files.end_compile(compiled.is_ok());
-        compiled.map(Rc::new)
+        let mut program = compiled?;
+        program.is_preview = self.files.stand_in.is_some();
+        Ok(program.into())
     }
 
     pub(super) fn fail(&mut self, diagnostic: Diagnostic) {
@@ -225,16 +254,21 @@ impl Session {
             context.clock = clock;
             context.input.begin_frame();
         }
+        self.runtime.time_lines(self.inspect.costs);
         let outcome = self.runtime.frame(resized, events);
         if outcome.is_ok() {
             self.time.finish(clock, began);
             self.script_time = Some(began.elapsed());
         }
-        let canvas = &mut self.runtime.context().canvas;
-        if outcome.is_err() {
-            canvas.forget_recordings();
-        }
-        (canvas.finish(), outcome)
+        let frame = {
+            let canvas = &mut self.runtime.context().canvas;
+            if outcome.is_err() {
+                canvas.forget_recordings();
+            }
+            canvas.finish()
+        };
+        self.status.costs = self.runtime.costs(began.elapsed()).map(Arc::new).or(self.status.costs.take());
+        (frame, outcome)
     }
 
     fn settings(&self) -> Settings {
@@ -249,6 +283,8 @@ impl Session {
     fn report(&mut self, after_save: bool) -> Update {
         let (settings, view) = (self.settings(), self.wanted_view());
         self.status.native_functions = self.runtime.native_functions();
+        self.status.variables = self.runtime.variables(if self.inspect.variables { MOST_VARIABLES_SHOWN } else { 0 });
+        self.status.costs.take_if(|_| !self.inspect.costs);
         let Context { canvas, assets, shaders, warnings, program, .. } = &mut *self.runtime.context();
         assets.end_frame();
         shaders.end_frame();
@@ -256,6 +292,9 @@ impl Session {
             self.files.watch_assets(assets.stamps(), shaders.stamps());
         }
         self.status.warnings = [program.warnings.as_slice(), warnings].concat();
+        self.status.params = program.params.borrow().list();
+        self.status.source = self.version.as_ref().and_then(|version| version.program.sources.main_text());
+        self.status.is_preview = program.is_preview;
         let mut frames = take(&mut canvas.finished);
         if self.view.replace(view) != Some(view) && frames.is_empty() {
             canvas.begin(settings);

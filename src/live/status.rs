@@ -1,5 +1,6 @@
 use crate::canvas::MeshRow;
-use crate::script::Diagnostic;
+use crate::script::{Costs, Diagnostic, Param};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum State {
@@ -60,4 +61,21 @@ pub struct Status {
     pub meshes: Vec<MeshRow>,
     /// Those that run as machine code. The others are interpreted.
     pub native_functions: Vec<String>,
+    /// The text of the version that is running, with `\n` for each line ending.
+    pub source: Option<Arc<str>>,
+    /// Whether that came from [`Sketch::preview`](crate::Sketch::preview), and not from the file.
+    pub is_preview: bool,
+    /// The controls, in the order that the sketch made them.
+    pub params: Vec<Param>,
+    /// Each top-level variable's name and its value in brief, if [`Inspect`] asks for them.
+    pub variables: Vec<(String, String)>,
+    /// If [`Inspect`] asks for them.
+    pub costs: Option<Arc<Costs>>,
+}
+
+/// What to add to a [`Status`], at some cost to each frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Inspect {
+    pub variables: bool,
+    pub costs: bool,
 }

@@ -90,6 +90,8 @@ pub struct SketchFiles {
     /// By the compile that is under way.
     read: HashSet<PathBuf>,
     lookout: Option<Sender<Nudge>>,
+    /// Text that is taken for what a file holds.
+    pub stand_in: Option<(PathBuf, Arc<[u8]>)>,
 }
 
 impl SketchFiles {
@@ -102,7 +104,7 @@ impl SketchFiles {
             std::thread::spawn(move || lookout.run(from_events, &nudges));
             nudge
         });
-        Self { settled, control, read: HashSet::default(), lookout }
+        Self { settled, control, read: HashSet::default(), lookout, stand_in: None }
     }
 
     /// Whether any file has been saved since the last call, and whether any of those holds code.
@@ -150,6 +152,9 @@ impl Files for SketchFiles {
         self.read.insert(path.to_owned());
         let content =
             self.settled.lock().entry(path.to_owned()).or_insert_with(|| Reading::of(path, true, true)).content.clone();
+        if let Some((_, text)) = self.stand_in.as_ref().filter(|(of, _)| of == path) {
+            return Ok(text.clone());
+        }
         content.map_or_else(|| read_source(path), |content| content.map_err(|(kind, text)| io::Error::new(kind, text)))
     }
 }
@@ -223,9 +228,17 @@ impl Lookout {
         let (mut now, mut since) = (read_all(), Instant::now());
         while now != before {
             if now.iter().all(|(path, reading)| since.elapsed() >= reading.patience(&before[path])) {
-                let sources_changed =
-                    now.iter().any(|(path, reading)| reading.content.is_some() && *reading != before[path]);
-                self.settled.lock().extend(now.into_iter().filter(|(path, reading)| *reading != before[path]));
+                // A reload that was asked for may have read them meanwhile.
+                let mut settled = self.settled.lock();
+                now.retain(|path, reading| {
+                    *reading != before[path] && settled.get(path).is_some_and(|known| known != reading)
+                });
+                if now.is_empty() {
+                    return;
+                }
+                let sources_changed = now.values().any(|reading| reading.content.is_some());
+                settled.extend(now);
+                drop(settled);
                 self.settled.sources_changed.fetch_or(sources_changed, SeqCst);
                 self.control.saved.store(true, SeqCst);
                 return (self.wake)();

@@ -13,16 +13,9 @@ pub struct Capture {
 
 impl Capture {
     pub(super) fn show(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            self.wants_screenshot |=
-                ui.button("Screenshot").on_hover_text("F2 saves a PNG beside the sketch").clicked();
-            let label =
-                if self.is_recording { RichText::new("Stop recording").color(theme::ERROR) } else { "Record".into() };
-            self.is_recording ^=
-                ui.button(label).on_hover_text("F3 starts and stops a GIF, saved beside the sketch").clicked();
-        });
-        if !self.note.is_empty() {
-            ui.label(theme::note(&self.note));
-        }
+        self.wants_screenshot |= ui.button("Screenshot").on_hover_text("F2 saves a PNG beside the sketch").clicked();
+        let label = if self.is_recording { RichText::new("Finish").color(theme::ERROR) } else { "Record".into() };
+        self.is_recording ^=
+            ui.button(label).on_hover_text("F3 starts and stops a GIF, saved beside the sketch").clicked();
     }
 }

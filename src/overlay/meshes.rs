@@ -1,17 +1,17 @@
 //! Draw calls, uploads and wireframe switches, in all and for each mesh.
 
 use super::theme::note;
-use crate::{Sketch, Traffic, Wireframe};
+use crate::{Sketch, Stats, Traffic, Wireframe};
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
 const ROW_HEIGHT: f32 = 52.0;
 
-fn counted(count: u64, one: &str, many: &str) -> String {
+pub fn counted(count: u64, one: &str, many: &str) -> String {
     use thousands::Separable;
     format!("{} {}", count.separate_with_commas(), if count == 1 { one } else { many })
 }
 
-fn sent(traffic: Traffic) -> String {
+pub fn sent(traffic: Traffic) -> String {
     format!(
         "{}, {}",
         counted(traffic.uploads, "upload", "uploads"),
@@ -30,6 +30,14 @@ fn switch(ui: &mut Ui, label: RichText, wireframe: &mut Wireframe) {
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(label).truncate()));
         });
     });
+}
+
+pub fn in_brief(ui: &mut Ui, stats: &Stats) {
+    ui.label(note(format!(
+        "{}  ·  {}",
+        counted(stats.work.draw_calls, "draw call", "draw calls"),
+        sent(stats.work.sent)
+    )));
 }
 
 pub fn totals(ui: &mut Ui, sketch: &mut Sketch) {

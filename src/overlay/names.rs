@@ -1,4 +1,4 @@
-//! Lists of names: what the last save kept and reset, and which functions are machine code.
+//! Lists of names: the variables, what the last save kept and reset, and which functions are machine code.
 
 use super::theme;
 use crate::{Reload, ReloadKind};
@@ -12,6 +12,15 @@ fn list(ui: &mut Ui, title: &str, names: &[String], color: Color32) {
         text += &format!(" and {} more", names.len() - MOST_NAMES);
     }
     ui.add(Label::new(RichText::new(text).monospace().color(color)).wrap());
+}
+
+pub fn variables(ui: &mut Ui, variables: &[(String, String)]) {
+    for (name, value) in variables {
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(name).monospace().color(theme::FAINT));
+            ui.add(Label::new(RichText::new(value).monospace()).truncate());
+        });
+    }
 }
 
 pub fn native(ui: &mut Ui, names: &[String]) {

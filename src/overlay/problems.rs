@@ -16,11 +16,10 @@ pub struct Problems {
 
 impl Problems {
     /// Returns the part of the window that is left free.
-    pub fn show(&mut self, context: &Context, sketch: &mut Sketch) -> Rect {
-        let mut room = context.content_rect();
+    pub fn show(&mut self, context: &Context, mut room: Rect, sketch: &mut Sketch) -> Rect {
         let status = sketch.status();
         let card = if let Some(location) = sketch.stuck_at() {
-            theme::card(context, "stuck", Align2::CENTER_BOTTOM, SIZE, theme::WARNING, |ui| {
+            theme::card(context, "stuck", (room, Align2::CENTER_BOTTOM), SIZE, theme::WARNING, |ui| {
                 headline(ui, "This has been running for more than a second", theme::WARNING);
                 source_line(ui, &location, theme::WARNING);
                 footer(ui, "Save a fix, or stop it.", |ui| {
@@ -31,7 +30,7 @@ impl Problems {
             })
         } else if let Some(error) = status.error.clone().filter(|_| status.error_count != self.dismissed) {
             let (count, halted) = (status.error_count, status.state == State::Halted);
-            theme::card(context, "error", Align2::CENTER_BOTTOM, SIZE, theme::ERROR, |ui| {
+            theme::card(context, "error", (room, Align2::CENTER_BOTTOM), SIZE, theme::ERROR, |ui| {
                 headline(ui, &error.message, theme::ERROR);
                 if let Some(location) = &error.location {
                     source_line(ui, location, theme::ERROR);

@@ -6,6 +6,7 @@ use egui::{
 pub const TEXT: Color32 = Color32::from_rgb(214, 218, 228);
 pub const FAINT: Color32 = Color32::from_rgb(146, 153, 170);
 pub const EDGE: Color32 = Color32::from_rgb(54, 59, 74);
+pub const PANEL: Color32 = Color32::from_rgb(20, 22, 30);
 pub const WELL: Color32 = Color32::from_rgb(11, 12, 17);
 pub const GOOD: Color32 = Color32::from_rgb(104, 220, 164);
 pub const WARNING: Color32 = Color32::from_rgb(250, 192, 92);
@@ -14,20 +15,19 @@ pub const ERROR: Color32 = Color32::from_rgb(255, 122, 122);
 const GAP: f32 = 10.0;
 const PADDING: f32 = 10.0;
 
-/// A floating box in a corner or at an edge, which scrolls if need be. Returns where it is.
+/// A floating box in a corner or at an edge of the room, which scrolls if need be. Returns where it is.
 pub fn card(
     context: &Context,
     name: &str,
-    place: Align2,
+    (room, place): (Rect, Align2),
     most: Vec2,
     edge: Color32,
     contents: impl FnOnce(&mut Ui),
 ) -> Rect {
-    let size =
-        most.min(context.content_rect().size() - Vec2::splat(2.0 * (GAP + PADDING + 1.0))).max(Vec2::splat(20.0));
-    let fill = Color32::from_rgba_unmultiplied(20, 22, 30, 244);
+    let size = most.min(room.size() - Vec2::splat(2.0 * (GAP + PADDING + 1.0))).max(Vec2::splat(20.0));
+    let fill = PANEL.gamma_multiply_u8(244);
     let frame = Frame::new().fill(fill).stroke(Stroke::new(1.0, edge)).corner_radius(9).inner_margin(PADDING);
-    let area = Area::new(Id::unique(name)).anchor(place, -place.to_sign() * GAP).fade_in(false);
+    let area = Area::new(Id::unique(name)).constrain_to(room).anchor(place, -place.to_sign() * GAP).fade_in(false);
     let shown = area.show(context, |ui| {
         restyle(ui.style_mut());
         frame.show(ui, |ui| {
@@ -40,7 +40,7 @@ pub fn card(
 }
 
 /// Set on each card rather than on the context, which may be a host's.
-fn restyle(style: &mut egui::Style) {
+pub fn restyle(style: &mut egui::Style) {
     style.visuals = egui::Visuals::dark();
     style.visuals.selection.bg_fill = Color32::from_rgb(44, 108, 96);
     style.visuals.selection.stroke.color = Color32::WHITE;

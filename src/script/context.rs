@@ -5,7 +5,7 @@ use super::handle::WeakHandle;
 use super::outputs::Output;
 use super::remakes::Remakes;
 use super::shaders::{Recipe, Shaders};
-use super::{Diagnostic, Event, Input, Outputs, Program, Random};
+use super::{Choices, Diagnostic, Event, Input, Outputs, Program, Random};
 use crate::canvas::{Canvas, Moment, Shader};
 use foldhash::HashSet;
 use rhai::Position;
@@ -25,6 +25,7 @@ pub struct Context {
     pub clock: Clock,
     pub input: Input,
     pub random: Random,
+    pub choices: Choices,
     pub outputs: Outputs,
     pub assets: Assets,
     pub shaders: Shaders,
@@ -51,6 +52,7 @@ impl Context {
             clock: Clock::default(),
             input: Input::default(),
             random: Random::new(seed),
+            choices: Choices::new(),
             outputs,
             assets: Assets::default(),
             shaders: Shaders::default(),
@@ -64,6 +66,12 @@ impl Context {
             mishap: None,
             memory: None,
         }
+    }
+
+    #[inline(always)]
+    pub fn called_from(&mut self, position: Position) {
+        self.call_site = position;
+        self.canvas.set_line(position.line().unwrap_or(0) as u16);
     }
 
     /// One call can make a large array, and a set-up may have no loop for the monitor to watch.

@@ -8,6 +8,7 @@ mod bind;
 #[cfg_attr(not(feature = "native"), allow(dead_code))]
 mod compile;
 mod context;
+mod costs;
 mod diagnostic;
 mod explain;
 pub mod handle;
@@ -15,6 +16,7 @@ mod input;
 #[cfg_attr(not(feature = "native"), path = "native/absent.rs")]
 mod native;
 mod outputs;
+mod params;
 mod print_log;
 mod random;
 mod remakes;
@@ -23,13 +25,15 @@ pub mod shaders;
 mod source;
 pub mod value;
 
-pub use bind::{help, reference};
+pub use bind::{Word, help, reference, vocabulary};
 pub use compile::{Program, Slot};
 pub use context::{Clock, Context};
+pub use costs::{Costs, LineCost};
 pub use diagnostic::{Call, Diagnostic, Location};
 pub use input::{Event, Input, Key, MouseButton, NamedKey};
 pub use native::Native;
 pub use outputs::Outputs;
+pub use params::{Choices, Chosen, Param, ParamKind, ParamValue};
 pub use print_log::PrintLog;
 pub use random::Random;
 pub use run::{Budget, Cells, Control, Failure, Interruption, Runtime};

@@ -96,15 +96,15 @@ pub fn read_file(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     std::fs::read(path)
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct File {
     path: PathBuf,
-    text: String,
+    text: Arc<str>,
     lines_before: usize,
 }
 
 /// The files' lines are numbered as one run, so a position alone says which file it is in.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<File>,
     lines: usize,
@@ -133,8 +133,13 @@ impl Sources {
             ));
         }
         let shifted = "\n".repeat(lines_before) + text.as_str();
-        self.files.push(File { path: path.to_owned(), text, lines_before });
+        self.files.push(File { path: path.to_owned(), text: text.into(), lines_before });
         Ok(shifted)
+    }
+
+    /// The text of the sketch's own file.
+    pub fn main_text(&self) -> Option<Arc<str>> {
+        self.files.first().map(|file| file.text.clone())
     }
 
     /// The number of the file, in the order added, and the line within it.

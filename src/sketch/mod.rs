@@ -2,15 +2,17 @@
 
 mod driver;
 mod options;
+mod param_file;
 
 pub use options::Options;
 
 use crate::canvas::{Traffic, Viewport};
 use crate::gpu::{Gpu, GpuError, Renderer, Wireframe, Work};
-use crate::live::{Request, Setup, State, Status, Update, Wake};
-use crate::script::{Control, Diagnostic, Event, Location, Outputs, PrintLog};
+use crate::live::{Inspect, Request, Setup, State, Status, Update, Wake};
+use crate::script::{Control, Diagnostic, Event, Location, Outputs, ParamValue, PrintLog};
 use driver::{Crashed, Driver, SharedRenderer};
 use foldhash::HashMap;
+use param_file::ParamFile;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -56,6 +58,10 @@ pub struct Sketch {
     viewport: Option<Viewport>,
     paused: bool,
     time_step: Option<f64>,
+    inspect: Inspect,
+    /// Whether that has changed since the last request.
+    has_question: bool,
+    params: ParamFile,
     status: Status,
     stats: Stats,
     printed: PrintLog,
@@ -90,6 +96,7 @@ impl Sketch {
     ) -> Self {
         let (control, printed) = (Arc::<Control>::default(), PrintLog::default());
         let renderer = SharedRenderer::new(Renderer::new(gpu).into());
+        let params = ParamFile::beside(Some(&path));
         let setup = Setup {
             outputs: Outputs::new(&path, printed.clone(), options.on_print),
             path,
@@ -107,6 +114,9 @@ impl Sketch {
             renderer,
             control,
             pending: Request::default(),
+            inspect: Inspect::default(),
+            has_question: false,
+            params,
             viewport: None,
             paused: false,
             time_step: None,
@@ -132,20 +142,34 @@ impl Sketch {
 
     fn exchange(&mut self, due: bool) -> Result<bool, Error> {
         // The script is set going before the finished frame is encoded, so that the two overlap.
+        let saves = self.status.reload_count;
         let finished = self.take_update(Duration::ZERO)?;
-        let saved = self.control.saved.load(Relaxed) || self.pending.reload || self.pending.restart;
+        let saved = self.control.saved.load(Relaxed)
+            || self.pending.reload
+            || self.pending.restart
+            || self.pending.preview.is_some();
         let asks = !self.driver.is_busy() && (saved || (due && self.wants_frame()));
         if asks {
+            if saved || self.status.state == State::Starting {
+                self.params.read_again();
+                self.pending.choices = Some(self.params.choices.clone());
+            }
+            self.has_question = false;
             let pending = std::mem::take(&mut self.pending);
             self.driver.ask(Request {
                 viewport: self.viewport,
                 time_step: self.time_step,
+                inspect: self.inspect,
                 run: pending.run || !self.paused,
                 ..pending
             });
         }
         let mut news = finished.map(|update| self.play(update)).is_some();
-        if asks && let Some(answer) = self.take_update(if saved { WAIT_FOR_SAVE } else { Duration::ZERO })? {
+        // The host must get to see each version that has run.
+        if asks
+            && self.status.reload_count == saves
+            && let Some(answer) = self.take_update(if saved { WAIT_FOR_SAVE } else { Duration::ZERO })?
+        {
             self.play(answer);
             news = true;
         }
@@ -157,6 +181,10 @@ impl Sketch {
         let mut update = self.driver.take(patience).map_err(|Crashed| Error::ScriptThread)?;
         if let Some(update) = &mut update {
             self.status = std::mem::take(&mut update.status);
+            self.status.warnings.extend(self.params.problem.clone());
+            if !self.status.is_preview && self.params.forget_outdated(&self.status.params) {
+                self.pending.choices = Some(self.params.choices.clone());
+            }
         }
         Ok(update)
     }
@@ -184,7 +212,7 @@ impl Sketch {
     pub fn wants_frame(&self) -> bool {
         let moving = self.status.state == State::Running && !self.paused;
         let asked = self.pending.run || self.pending.viewport.is_some() || !self.pending.events.is_empty();
-        moving || asked || self.status.state == State::Starting
+        moving || asked || self.has_question || self.status.state == State::Starting
     }
 
     /// Whether a spawned sketch is in the middle of a frame.
@@ -226,7 +254,38 @@ impl Sketch {
 
     /// Reads the files again at the next frame, as if they had been saved.
     pub fn reload(&mut self) {
-        self.pending.reload = true;
+        (self.pending.reload, self.pending.preview) = (true, None);
+    }
+
+    /// Runs this text as if it had been saved, until the next reload or save. No file is changed.
+    pub fn preview(&mut self, source: &str) {
+        self.pending.preview = Some(source.into());
+        self.control.saved.store(true, Relaxed);
+    }
+
+    /// Moves a control of [`Status::params`] to the nearest value that it can have. A paused sketch runs one frame.
+    pub fn set_param(&mut self, name: &str, value: ParamValue) {
+        if let Some(param) = self.status.params.iter().find(|param| param.name == name) {
+            self.params.choose(param, value);
+            (self.pending.choices, self.pending.run) = (Some(self.params.choices.clone()), true);
+        }
+    }
+
+    /// Writes any changes to the controls into the file beside the sketch. A failure is among the warnings.
+    pub fn store_params(&mut self) {
+        let before = self.params.problem.clone();
+        if self.params.store() {
+            self.status.warnings.retain(|warning| Some(warning) != before.as_ref());
+            self.status.warnings.extend(self.params.problem.clone());
+            self.pending.choices = Some(self.params.choices.clone());
+        }
+    }
+
+    pub fn inspect(&mut self, wanted: Inspect) {
+        // A sketch that is at rest would not report.
+        if std::mem::replace(&mut self.inspect, wanted) != wanted {
+            self.has_question = true;
+        }
     }
 
     /// Starts over at the next frame, with fresh state, a blank canvas and the clock at 0.

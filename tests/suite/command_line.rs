@@ -121,3 +121,9 @@ fn without_vulkan_it_uses_gl_and_without_either_it_says_what_to_install() {
     let run = kiln_live("", "render SKETCH -o out.png", &nothing);
     assert!(run.status == 1 && run.stderr.contains("apt install mesa-vulkan-drivers"), "{}", run.stderr);
 }
+
+/// The status, and then all that it said.
+pub fn run_in(folder: &std::path::Path, arguments: &[&str]) -> (i32, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_kiln-live")).args(arguments).current_dir(folder).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}

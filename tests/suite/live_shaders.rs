@@ -71,7 +71,7 @@ const FRAGMENT = `
 let s = Shader(#{ vertex: VERTEX, fragment: FRAGMENT });";
     let cases = [
         ("= position;", "= positon;", 7, 23, "Did you mean `position`?"),
-        ("level = 1.0;", "level = 1.0", 7, 9, "missing `;`"),
+        ("level = 1.0;", "level = 1.0", 7, 9, "`;` is missing"),
         ("${N}.0;", "${N}.0 + vec2(1);", 12, 9, "cannot convert"),
         ("vec4(level / steps)", "vec4(smothstep(0., 1., level))", 13, 29, "Did you mean `smoothstep`?"),
         ("in float level;", "in vec2 level;", 13, 9, "not enough data"),

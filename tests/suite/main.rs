@@ -2,9 +2,12 @@
 
 mod arrays;
 mod command_line;
+mod controls;
+mod costs;
 mod desktop;
 mod dialects;
 mod docs;
+mod editor;
 mod errors;
 mod exports;
 mod fbos;

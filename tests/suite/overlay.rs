@@ -5,12 +5,30 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use kiln_live::Overlay;
 
-fn overlay_on(source: &str) -> Harness<'static, Live> {
+pub fn overlay_on(source: &str) -> Harness<'static, Live> {
     let mut overlay = Overlay::default();
+    overlay.unfolded = true;
     let show = move |ui: &mut egui::Ui, live: &mut Live| overlay.show(ui.ctx(), &mut live.sketch);
     let mut harness = Harness::builder().with_size([800.0, 900.0]).build_ui_state(show, Live::new(source));
     harness.run_steps(3);
     harness
+}
+
+/// Lets the overlay and the sketch answer each other.
+pub fn settle(harness: &mut Harness<Live>) {
+    for _ in 0..4 {
+        harness.step();
+        harness.state_mut().run(1);
+    }
+    harness.step();
+}
+
+pub fn drag(harness: &mut Harness<Live>, from: egui::Pos2, to: egui::Pos2) {
+    harness.hover_at(from);
+    harness.drag_at(from);
+    harness.hover_at(to);
+    harness.drop_at(to);
+    settle(harness);
 }
 
 /// Clicks, then gives the sketch three chances to run, and returns what it printed.
@@ -32,7 +50,7 @@ fn pause_step_play_and_restart() {
     assert_eq!(click(&mut harness, "Play"), ["n is 3", "n is 4", "n is 5"]);
     assert_eq!(click(&mut harness, "Restart"), ["n is 1", "n is 2", "n is 3"]);
     click(&mut harness, "Less");
-    assert!(harness.query_by_label("Console").is_none());
+    assert!(harness.query_by_label("Wireframes").is_none());
 }
 
 #[test]
@@ -94,6 +112,7 @@ fn wireframes_never_reach_the_saved_picture() {
 
 #[test]
 fn it_names_the_functions_that_are_native() {
-    let harness = overlay_on("fn idle() { } fn spin() { for i in 0..500 { } } fn draw() { idle(); spin(); }");
+    let mut harness = overlay_on("fn idle() { } fn spin() { for i in 0..500 { } } fn draw() { idle(); spin(); }");
+    click(&mut harness, "Why is it slow?");
     assert!(harness.query_by_label("native: spin").is_some());
 }

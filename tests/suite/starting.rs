@@ -1,14 +1,8 @@
 //! The commands that a newcomer starts with.
 
-use crate::command_line::kiln_live;
+use crate::command_line::{kiln_live, run_in};
 use std::path::Path;
 use std::process::Command;
-
-/// The status, and then all that it said.
-fn run_in(folder: &Path, arguments: &[&str]) -> (i32, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_kiln-live")).args(arguments).current_dir(folder).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
 
 #[test]
 fn check_reports_warnings_and_errors_in_the_first_three_frames() {

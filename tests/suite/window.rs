@@ -282,10 +282,12 @@ fn the_wireframe_switches_change_the_picture() {
                 .all(|(found, expected)| found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1))
         });
     };
-    let ([off, on_top, only], [all, first_row, second_row]) = ([682, 722, 764], [185, 246, 303]);
+    let ([off, on_top, only], [all, first_row, second_row]) = ([682, 722, 764], [196, 315, 372]);
     window.shows(40, 130, RED);
     window.program.wait_for("the overlay", || window.desktop.pixel(600, 60) != BLUE);
     let edge = window.desktop.pixel(60, 100);
+    window.click(760, 30);
+    window.program.wait_for("the details", || window.desktop.pixel(600, 360) != BLUE);
     for (x, y, expected) in [
         (on_top, all, [RED, WIRE, RED, WIRE]),
         (only, all, [[0; 3], WIRE, [0; 3], WIRE]),
@@ -322,4 +324,23 @@ fn screenshots_and_recordings_go_beside_the_sketch_and_overwrite_nothing() {
     let decoder = GifDecoder::new(std::io::Cursor::new(fs::read(beside("001.gif")).unwrap())).unwrap();
     let reds: Vec<_> = decoder.into_frames().map(|frame| frame.unwrap().buffer().get_pixel(75, 75)[0]).collect();
     assert!(reds.len() > 8 && reds.windows(2).filter(|pair| pair[1] == (pair[0] + 1) % 200).count() > 7, "{reds:?}");
+}
+
+#[test]
+fn typing_in_the_editor_never_reaches_the_sketch() {
+    let source = "size(400, 300); fn key_pressed(key) { print(key); } fn draw() { background(0, 0, 255); }";
+    let window = Window::open(source, &[]);
+    window.shows(10, 290, BLUE);
+    window.xdotool("windowfocus --sync %1 key --window 0 a F4");
+    window.shows(950, 290, BLUE);
+    window.xdotool("type --window 0 print(7);");
+    window.xdotool("key --window 0 ctrl+s");
+    window.prints("7");
+    window.click(950, 290);
+    window.program.wait_for("the sketch to have the keys again", || {
+        window.xdotool("key --window 0 b");
+        window.printed().len() > 2
+    });
+    assert_eq!(window.printed()[..3], ["a", "7", "b"]);
+    assert!(fs::read_to_string(&window.sketch).unwrap().starts_with("print(7);"));
 }

@@ -3,6 +3,7 @@
 mod array;
 mod attributes;
 mod color;
+mod controls;
 mod elementwise;
 mod files;
 mod math;
@@ -35,7 +36,7 @@ use crate::geometry::Color;
 use std::any::type_name as rust_name;
 
 pub const TOPICS: &[(&str, &[&[Declaration]])] = &[
-    ("Sketch", &[sketch::DECLARATIONS]),
+    ("Sketch", &[sketch::DECLARATIONS, controls::DECLARATIONS]),
     ("Colours", &[color::DECLARATIONS, color::CHANNELS[0], color::CHANNELS[1], color::CHANNELS[2], color::CHANNELS[3]]),
     ("Style and transforms", &[style::DECLARATIONS]),
     ("Shapes", &[shapes::DECLARATIONS, paths::DECLARATIONS]),

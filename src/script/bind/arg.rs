@@ -233,8 +233,11 @@ impl Arg for Color {
             Self::read_all(&row.values().iter().map(|level| Dynamic::from_float(*level)).collect::<Vec<_>>())
         } else if let Ok(text) = value.as_immutable_string_ref() {
             let unknown = || {
+                let guess = crate::suggest::did_you_mean(&text, Self::names().map(|name| name as &str))
+                    .map(|guess| guess + " ")
+                    .unwrap_or_default();
                 Fault(format!(
-                    "{:?} is not a colour\nUse a CSS name such as \"teal\", or hex such as \"#f80\".",
+                    "{:?} is not a colour\n{guess}Use a CSS name such as \"teal\", or hex such as \"#f80\".",
                     text.as_str()
                 ))
             };

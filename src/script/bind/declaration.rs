@@ -210,7 +210,7 @@ impl Declaration {
         let context = context.clone();
         let func = Rc::new(move |call: Option<NativeCallContext>, values: &mut [&mut Dynamic]| {
             let context = &mut *context.borrow_mut();
-            context.call_site = call.map_or(rhai::Position::NONE, |call| call.call_position());
+            context.called_from(call.map_or(rhai::Position::NONE, |call| call.call_position()));
             let result = self.run_boxed(context, values)?;
             if result.is_variant() {
                 context.check_memory()?;

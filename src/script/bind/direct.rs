@@ -106,7 +106,7 @@ impl Words {
         position: &Position,
         body: impl FnOnce(&mut Context, &mut Self) -> Outcome<Option<T>>,
     ) -> Called {
-        context.call_site = *position;
+        context.called_from(*position);
         let run = || match body(context, &mut Self(words)) {
             Ok(None) => Called::Declined,
             Ok(Some(value)) => {

@@ -21,5 +21,5 @@ pub use fault::{Fault, Outcome, describe};
 pub use given::*;
 pub use numbers::{Operand, Parts, PerAxis, Picks, Signed, Steps};
 pub use options::read_options;
-pub use reference::{help, reference};
+pub use reference::{Word, help, reference, vocabulary};
 pub use take::{Mut, Take};

@@ -18,6 +18,28 @@ pub fn reference() -> String {
     page
 }
 
+/// A name that scripts can use.
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub name: &'static str,
+    /// Whether it is written after a dot.
+    pub is_member: bool,
+    /// How it is written, such as `circle(x, y, radius)`.
+    pub signature: String,
+}
+
+/// Each name in the reference, once for each way of using it.
+pub fn vocabulary() -> impl Iterator<Item = Word> {
+    api::declarations().filter_map(|declaration| {
+        let is_member = match declaration.role {
+            Role::Function | Role::Variable | Role::Constant => false,
+            Role::Method | Role::Getter | Role::Setter => true,
+            Role::Place | Role::IndexGetter | Role::IndexSetter | Role::Operator => return None,
+        };
+        Some(Word { name: declaration.name, is_member, signature: declaration.signature() })
+    })
+}
+
 /// How to use a name, as plain text. The error says what may have been meant.
 pub fn help(name: &str) -> Result<String, String> {
     let name = name.trim_end_matches("()").rsplit('.').next().unwrap_or(name);
@@ -25,8 +47,13 @@ pub fn help(name: &str) -> Result<String, String> {
     let entry = |found: &Declaration| {
         format!("{}\n    {}\n    For example: {}\n", found.signature(), described(found), found.example)
     };
-    let entries: Vec<_> =
+    let mut entries: Vec<_> =
         listed().filter(|declaration| declaration.name.eq_ignore_ascii_case(name)).map(entry).collect();
+    let standard =
+        rhai::Engine::new().collect_fn_metadata(None, |found| (found.metadata.name == name).then_some(()), true);
+    if !standard.is_empty() || (!name.is_empty() && !rhai::is_valid_function_name(name)) {
+        entries.push(format!("{name}\n    Rhai itself has this, as part of the language: see https://rhai.rs/book/\n"));
+    }
     if entries.is_empty() {
         let guess = || did_you_mean(name, listed().map(|declaration| declaration.name));
         let cure = foreign::cure(name).map(Into::into).or_else(guess);

@@ -27,7 +27,7 @@ enum Round {
     Group,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Identities(Vec<Known>);
 
 impl Identities {

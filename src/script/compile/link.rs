@@ -81,6 +81,8 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
         function_fingerprints,
         definitions,
         slots: 0,
+        is_preview: false,
+        params: Default::default(),
         statement_identities,
         closure_identities,
         assigned_to,

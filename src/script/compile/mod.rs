@@ -11,11 +11,13 @@ mod link;
 mod lint;
 mod lower;
 mod program;
+mod timed;
 pub mod tree;
 mod unit;
 
 use program::Definition;
 pub use program::{Program, Slot, Statement};
+pub use timed::Timed;
 pub use unit::FILE_TAG;
 
 use super::api;

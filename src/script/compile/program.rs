@@ -1,8 +1,10 @@
 use super::identity::Identities;
 use super::unit::Names;
+use crate::script::params::Params;
 use crate::script::source::Sources;
 use foldhash::{HashMap, HashSet};
 use rhai::{Expr, ImmutableString, Module, Position, ScriptFuncDef};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Where a top-level variable is kept.
@@ -10,6 +12,7 @@ use std::rc::Rc;
 pub struct Slot(pub usize);
 
 /// A top-level statement.
+#[derive(Clone)]
 pub struct Statement {
     /// Picks its random stream.
     pub id: u64,
@@ -33,9 +36,13 @@ pub struct Definition {
 }
 
 /// A sketch with all that it imports, ready to run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Program {
+    /// Filled in as it runs.
+    pub params: RefCell<Params>,
     pub sources: Sources,
+    /// Whether its text is not what its file holds.
+    pub is_preview: bool,
     pub warnings: Vec<crate::script::Diagnostic>,
     pub statements: Vec<Statement>,
     pub functions: Rc<Module>,

@@ -22,7 +22,7 @@ pub struct Function {
 }
 
 /// The names that one file defines and imports.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     /// The file's path from the sketch's folder; empty for the sketch itself.
     pub key: String,
@@ -32,6 +32,7 @@ pub struct Names {
     pub imports: Vec<Import>,
 }
 
+#[derive(Clone)]
 pub struct Import {
     pub alias: ImmutableString,
     pub unit: usize,

@@ -105,7 +105,15 @@ fn describe_error(error: &Error, program: &Program, builtins: &Builtins) -> Stri
         Error::ErrorRuntime(value, _) => format!("the sketch threw {}\nCatch it with `try {{ }} catch {{ }}`.", describe(value)),
         Error::ErrorVariableNotFound(name, _) => {
             let known = program.variable_names.iter().map(|name| name.as_str()).chain(builtins.variables.keys().copied());
-            let declare = || format!("Make it with `let {name} = ...;`. At the top of the file, every function can use it.");
+            let declare = || {
+                if api::declarations().any(|declaration| declaration.name == name && declaration.role == Role::Function) {
+                    format!("To call the function, write `{name}(...)`. To make a variable, write `let {name} = ...;`.")
+                } else if crate::geometry::Color::names().any(|color| color == name) {
+                    format!("For the colour, put it in quotes: `\"{name}\"`.")
+                } else {
+                    format!("Make it with `let {name} = ...;`. At the top of the file, every function can use it.")
+                }
+            };
             format!("there is no variable called `{name}` here\n{}", foreign::cure(name).map(Into::into).or_else(|| did_you_mean(name, known)).unwrap_or_else(declare))
         }
         Error::ErrorPropertyNotFound(key, _) => {
@@ -133,7 +141,7 @@ fn describe_error(error: &Error, program: &Program, builtins: &Builtins) -> Stri
             format!("{}\nIntegers cannot be divided by 0 or pass 19 digits. Floats, such as `2.0`, can.", starting_lower(text))
         }
         Error::ErrorUnboundThis(_) => "`this` has no value here\nCall the function as a method, as in `bird.steer()`.".into(),
-        Error::ErrorFor(_) => "`for` cannot go through this\nGive it a list, or a range such as `0..10`.".into(),
+        Error::ErrorFor(_) => "`for` cannot go through this\nGive it a list or a range. To count up to `n`, write `0..n`.".into(),
         Error::ErrorIndexingType(types, _) => {
             format!("a value of type {} has no items to pick\nUse `[...]` on a list, a map or text.", type_name(types.split(" [").next().unwrap_or(types)))
         }
@@ -152,7 +160,28 @@ fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> 
     let types: Vec<_> = types.map(type_name).collect();
     let given = types.join(", ");
     if !rhai::is_valid_identifier(name) {
-        return format!("`{name}` does not work on {}\nPrint the values to see what they are.", types.join(" and "));
+        let cure = match name {
+            "^" => "For a power, write `**`.",
+            _ if types.contains(&"clock") => "Write `clock.time`, or `clock.frame`.",
+            _ if types.contains(&"mouse") => "Write `mouse.x`, or `mouse.y`.",
+            _ if types.contains(&"nothing") => {
+                "One of them has no value. Give each variable one to start with, as in `let x = 0;`."
+            }
+            _ => "Print the values to see what they are.",
+        };
+        return format!("`{name}` does not work on {}\n{cure}", types.join(" and "));
+    }
+    let is_property = api::declarations().any(|found| {
+        found.name == name
+            && found.role == Role::Getter
+            && types.first().is_some_and(|owner| found.params[0].kind.contains(owner))
+    });
+    let is_variable =
+        types.is_empty() && (program.variable_names.contains(name) || builtins.variables.contains_key(name));
+    let is_function = builtins.functions.iter().any(|(other, _)| other == name)
+        || program.signatures().any(|(other, _)| other == name);
+    if !is_function && ((is_property && types.len() == 1) || is_variable) {
+        return format!("`{name}` is a value, not a function\nLeave out the `()`.");
     }
     if let Some((_, takes)) = program.signatures().find(|(other, takes)| *other == name && *takes != types.len()) {
         return wrong_count(name, takes, types.len());
@@ -199,9 +228,17 @@ fn missing_property(text: &str) -> String {
     let properties = api::declarations()
         .filter(|declaration| declaration.role == role && declaration.params[0].kind.contains(owner));
     let names: Vec<_> = properties.map(|declaration| declaration.name).collect();
+    let has_method = |method: &str| {
+        api::declarations()
+            .any(|found| found.name == method && found.role == Role::Method && found.params[0].kind.contains(owner))
+    };
     let cure = match did_you_mean(name, names.iter().copied())
         .or(foreign::cure(name).filter(|_| name == "length").map(Into::into))
     {
+        _ if has_method(name) => format!("It is a method, so write `{name}()`."),
+        _ if has_method(&format!("write_{name}")) => {
+            format!("They are on the GPU. Change them with `write_{name}(data, offset)`.")
+        }
         Some(guess) => guess,
         None if names.is_empty() => "Print the value to see what it is.".into(),
         None => format!("You can {action}: {}.", names.join(", ")),

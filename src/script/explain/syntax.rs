@@ -83,7 +83,7 @@ fn in_general(kind: &ParseErrorType) -> String {
             format!("Add `{token}` here, or look for a slip just before this point.")
         }
         ParseErrorType::BadInput(LexError::UnterminatedString) => {
-            return "this text is never closed\nAdd a quote where it ends.".into();
+            return "this text is never closed\nWhere it ends, add the quote or backtick that it starts with.".into();
         }
         ParseErrorType::UnexpectedEOF => return "the file ends in the middle of a statement\nFinish it.".into(),
         ParseErrorType::Reserved(word) if rhai::is_valid_identifier(word) => {

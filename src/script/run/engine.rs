@@ -27,6 +27,7 @@ pub struct Shared {
     pub receiver: Cell<Dynamic>,
     pub raised: Cell<Option<Box<EvalAltResult>>>,
     pub native: Option<Native>,
+    pub trace: std::sync::Arc<super::Trace>,
 }
 
 impl Shared {
@@ -34,6 +35,10 @@ impl Shared {
     fn look_up(&self, lookup: Lookup, name: &str, script: &mut EvalContext) -> RhaiResult {
         match lookup {
             Lookup::Global(slot) => self.globals.borrow_mut().read(slot, name),
+            Lookup::Line(line) => {
+                self.trace.note(line, script.call_level());
+                Ok(Dynamic::UNIT)
+            }
             Lookup::Receiver => Ok(self.receiver.take()),
             Lookup::Raised => self.raised.take().map_or(Ok(Dynamic::UNIT), Err),
             Lookup::Mark(mark) if self.monitor.borrow_mut().pass(mark, name, script.call_level()) => {

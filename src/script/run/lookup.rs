@@ -2,7 +2,7 @@
 //! Rhai hands the index to the variable resolver, which makes this its cheapest hook.
 
 use crate::script::Slot;
-use rhai::Position;
+use rhai::{Expr, Position};
 
 const TAG_SHIFT: u32 = 28;
 
@@ -32,6 +32,8 @@ pub enum Lookup {
     Receiver,
     /// Fails with the error that compiled code has caught, so that Rhai can make a value of it.
     Raised,
+    /// In a timed program, the line of the statement that comes next.
+    Line(u16),
 }
 
 impl Lookup {
@@ -41,7 +43,13 @@ impl Lookup {
             Self::Mark(Mark { line, loop_depth }) => 2 << TAG_SHIFT | usize::from(loop_depth) << 16 | usize::from(line),
             Self::Receiver => 3 << TAG_SHIFT,
             Self::Raised => 4 << TAG_SHIFT,
+            Self::Line(line) => 5 << TAG_SHIFT | usize::from(line),
         }
+    }
+
+    pub fn of(expr: &Expr) -> Option<Self> {
+        let Expr::Variable(parts, ..) = expr else { return None };
+        Self::from_index(parts.0?.get())
     }
 
     #[inline]
@@ -52,7 +60,8 @@ impl Lookup {
             1 => Some(Self::Global(Slot(payload))),
             2 => Some(Self::Mark(Mark { line: payload as u16, loop_depth: (payload >> 16) as u8 })),
             3 => Some(Self::Receiver),
-            _ => Some(Self::Raised),
+            4 => Some(Self::Raised),
+            _ => Some(Self::Line(payload as u16)),
         }
     }
 }

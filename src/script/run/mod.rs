@@ -7,6 +7,8 @@ mod loan;
 mod lookup;
 mod monitor;
 mod runtime;
+mod summary;
+mod trace;
 mod with;
 
 pub use dispatch::{APART, CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
@@ -15,6 +17,7 @@ pub use loan::{LOAN, LOCATED, Loan, locate_race};
 pub use lookup::{Lookup, Mark};
 pub use monitor::{Budget, Control, Interruption};
 pub use runtime::{Failure, Runtime};
+pub use trace::{Sampler, Trace};
 
 pub use engine::Shared;
 #[cfg(feature = "native")]

@@ -1,9 +1,11 @@
 use super::engine::{self, Shared};
 use super::globals::Globals;
 use super::monitor::Monitor;
-use super::{Budget, Cells, Control, Interruption, RhaiResult};
+use super::summary::summary;
+use super::{Budget, Cells, Control, Interruption, RhaiResult, Sampler};
 use crate::digest::digest;
 use crate::script::compile::Compiler;
+use crate::script::costs::{Costs, Profile};
 use crate::script::{Context, Diagnostic, Event, Files, Native, Program, explain};
 use foldhash::HashSet;
 use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, ImmutableString, Scope};
@@ -26,6 +28,8 @@ pub struct Runtime {
     shared: Rc<Shared>,
     /// Rhai's record of which function each call resolves to. It holds for one program.
     caches: Caches,
+    /// While frames are timed by line.
+    profile: Option<Profile>,
 }
 
 impl Runtime {
@@ -38,9 +42,10 @@ impl Runtime {
             receiver: Default::default(),
             raised: Default::default(),
             native,
+            trace: Arc::default(),
         });
         let (engine, builtins) = engine::build(&shared);
-        Self { engine, compiler: Compiler::new(builtins), shared, caches: Caches::new() }
+        Self { engine, compiler: Compiler::new(builtins), shared, caches: Caches::new(), profile: None }
     }
 
     pub fn context(&self) -> RefMut<'_, Context> {
@@ -63,6 +68,31 @@ impl Runtime {
         self.context().program = program.clone();
         self.globals().cells = cells;
         self.caches = Caches::new();
+    }
+
+    /// Before a frame. With `is_timed`, it runs as a copy of the program that notes each line.
+    pub fn time_lines(&mut self, is_timed: bool) {
+        let wanted = is_timed.then(|| self.context().program.clone());
+        if self.profile.as_ref().map(|profile| Rc::as_ptr(&profile.of)) != wanted.as_ref().map(Rc::as_ptr) {
+            self.profile = wanted.map(|program| Profile::new(program, Sampler::start(self.shared.trace.clone())));
+            self.caches = Caches::new();
+        }
+        *self.context().canvas.blame() = is_timed.then(Default::default);
+    }
+
+    /// After a frame that took this long. Now and then it gives the latest figures.
+    pub fn costs(&mut self, time: std::time::Duration) -> Option<Costs> {
+        let blame = self.context().canvas.blame().take()?;
+        self.profile.as_mut()?.add_frame(time, blame)
+    }
+
+    /// Each top-level variable's name, and its value in brief.
+    pub fn variables(&mut self, most: usize) -> Vec<(String, String)> {
+        let (program, cells) = (self.context().program.clone(), self.globals().cells.clone());
+        let (mut global, mut scope) = (self.engine.new_global_runtime_state(), Scope::new());
+        let mut script = EvalContext::new(&self.engine, &mut global, &mut self.caches, &mut scope, None);
+        let row = |(slot, name): &(_, String)| Some((name.clone(), summary(cells.get(*slot)?, &mut script, 0)));
+        program.variables.iter().filter_map(row).take(most).collect()
     }
 
     /// Runs the top level and `setup`, and returns the functions that they entered.
@@ -94,6 +124,10 @@ impl Runtime {
             callback(script, program, "setup", None)
         });
         self.context().in_set_up = false;
+        if self.profile.is_some() {
+            // They hold the functions that the set-up called, which are not the timed ones.
+            self.caches = Caches::new();
+        }
         let entered = self.shared.monitor.borrow_mut().entered.take();
         result.map(|()| entered.unwrap_or_default())
     }
@@ -120,7 +154,8 @@ impl Runtime {
     }
 
     fn run(&mut self, body: impl FnOnce(&mut EvalContext, &Shared, &Program) -> RhaiResult<()>) -> Result<(), Failure> {
-        let program = self.context().program.clone();
+        let timed = self.profile.as_ref().filter(|_| !self.context().in_set_up);
+        let program = timed.map_or_else(|| self.context().program.clone(), |profile| profile.timed.program.clone());
         self.shared.monitor.borrow_mut().start(program.clone());
         self.shared.native.iter().for_each(|native| native.start(&program, &self.engine));
         let mut global = self.engine.new_global_runtime_state();
@@ -130,6 +165,7 @@ impl Runtime {
         // Rhai panics on some uses of a value that is locked, and no sketch may take its host down.
         let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut script, &self.shared, &program)));
 
+        self.shared.trace.clear();
         let mut monitor = self.shared.monitor.borrow_mut();
         monitor.finish();
         self.shared.native.iter().for_each(Native::finish);

@@ -39,7 +39,18 @@ pub fn explain(log: &str, texts: &[Text]) -> ShaderError {
     let message = if word == super::rewrite::ENDLESS {
         "this loop never ends\nMake its step count towards the end that it tests for.".into()
     } else if what.starts_with("undeclared identifier") {
-        format!("the shader has nothing called `{word}`\n{}", guess().unwrap_or("Declare it before this line.".into()))
+        let cure = match word {
+            "let" => "In GLSL a variable starts with its type, as in `float x = 1.0;`.".into(),
+            "clock" | "mouse" => {
+                "A material has `m.time` and `m.mouse`. Give a shader anything else as a uniform.".into()
+            }
+            _ => guess().unwrap_or("Declare it before this line.".into()),
+        };
+        format!("the shader has nothing called `{word}`\n{cure}")
+    } else if word == "string literal" {
+        "GLSL has no text\nWrite a colour as numbers from 0 to 1, as in `vec4(1.0, 0.0, 0.0, 1.0)`.".into()
+    } else if what.starts_with("syntax error") && what.ends_with("SEMICOLON") {
+        "syntax error: a `;` is missing before this point\nLook at the end of the statement before, or for a misspelt type.".into()
     } else if what.starts_with("no matching overloaded function") {
         let cure = guess().map(|guess| guess + " Otherwise, check").unwrap_or("Check".into());
         format!("the shader has no function `{word}` that takes these arguments\n{cure} their number and types.")

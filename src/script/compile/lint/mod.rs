@@ -5,6 +5,7 @@
 mod callbacks;
 mod copies;
 mod division;
+mod idle;
 
 use super::Builtins;
 use super::chain::{Link, split};
@@ -68,8 +69,10 @@ pub fn lint(files: &mut [Code], names: &[Names], builtins: &Builtins) -> Vec<Fin
         }
     }
     let mut findings = callbacks::check(&files[0], &survey);
+    findings.extend(idle::check_keys(&mut files[0], &survey));
     for (code, names) in files.iter_mut().zip(names) {
         findings.extend(copies::check(code, names, &survey));
+        findings.extend(idle::check(code, names));
         findings.extend(division::check(code, &survey));
     }
     findings.sort_by_key(|(_, position)| *position);

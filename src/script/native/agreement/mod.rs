@@ -47,12 +47,13 @@ impl Runner {
     }
 
     /// What the set-up and two frames print, how each ends, and the state that they leave.
-    fn story(&mut self, program: &Rc<Program>) -> String {
+    fn story(&mut self, program: &Rc<Program>, is_timed: bool) -> String {
         let runtime = &mut self.runtime;
         runtime.install(program, Cells::default());
         (runtime.context().canvas, runtime.context().random) = (Self::canvas(), Random::new(0));
         let mut story = Vec::new();
         for frame in 0..3 {
+            runtime.time_lines(frame == 2 && is_timed);
             // The sketch's `resized` prints every variable.
             let outcome = if frame == 0 { runtime.set_up().map(drop) } else { runtime.frame(true, &[]) };
             story.extend(self.printed.try_iter());
@@ -79,7 +80,9 @@ fn seeds() -> std::ops::Range<u64> {
 /// Where the two stories part, if they do.
 fn difference(runners: &mut [Runner; 2], mut sketch: &str) -> Option<String> {
     let program = Rc::new(runners[0].runtime.compile(&mut sketch, Path::new("sketch.rhai"), &Program::default()).ok()?);
-    let [interpreted, native] = runners.each_mut().map(|runner| runner.story(&program));
+    // Timing by line must change nothing either. It compiles all again, so only some get it.
+    let is_timed = sketch.len().is_multiple_of(4);
+    let [interpreted, native] = runners.each_mut().map(|runner| runner.story(&program, is_timed));
     let alike = interpreted.chars().zip(native.chars()).take_while(|(one, other)| one == other).count();
     let [one, other] =
         [&interpreted, &native].map(|story| String::from_iter(story.chars().skip(alike.saturating_sub(100)).take(300)));

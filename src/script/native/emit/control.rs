@@ -89,6 +89,7 @@ impl<'a> Emitter<'a> {
                 let value = self.node(value)?;
                 self.leave_loop(Some(value))
             }
+            Node::Line(line) => Some(self.note_line(*line)),
             Node::Continue => self.leave_loop(None),
             Node::Return(value) => {
                 let value = self.node(value)?;

@@ -5,7 +5,7 @@ use super::values::{Merge, Val, View};
 use super::{Emitter, TRUSTED, WORD};
 use crate::script::native::plan::{Effects, For, Node, Place, Root, Type, While, Zone};
 use crate::script::native::support::{self, Items, Iteration, Machine};
-use crate::script::run::Mark;
+use crate::script::run::{Mark, Trace};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
 use std::mem::offset_of;
@@ -48,6 +48,23 @@ impl<'a> Emitter<'a> {
         let may_go_on = self.call(support::pass_mark as _, &[self.machine, mark], Some(types::I8));
         self.b.ins().brif(may_go_on, next, &[], self.on_error, &[]);
         self.resume(next);
+    }
+
+    /// As [`Trace::note`].
+    pub fn note_line(&mut self, line: u16) -> Val {
+        let [rank, trace] =
+            [offset_of!(Machine, rank), offset_of!(Machine, trace)].map(|field| self.load(self.machine, field));
+        let (level, deepest) = (self.b.ins().ushr_imm_u(rank, 8), self.int(Trace::DEEPEST as i64));
+        let level = self.b.ins().umin(level, deepest);
+        let offset = self.b.ins().ishl_imm_u(level, 2);
+        let (entry, line, none) = (self.b.ins().iadd(trace, offset), self.int(line.into()), self.int(0));
+        let lines = offset_of!(Trace, lines);
+        for (value, base, field) in
+            [(line, entry, lines), (none, entry, lines + 4), (level, trace, offset_of!(Trace, level))]
+        {
+            self.b.ins().istore32(TRUSTED, value, base, field as i32);
+        }
+        Val::Unit
     }
 
     /// In a long list of maps, most of the time goes in waiting for memory. `item` is the address of item `index`.

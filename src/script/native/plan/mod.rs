@@ -72,6 +72,7 @@ pub enum Node {
     For(Box<For>),
     Break(Box<Node>),
     Continue,
+    Line(u16),
     Return(Box<Node>),
     Try(Box<Try>),
     With(Box<With>),
@@ -318,7 +319,7 @@ impl Node {
 
     pub fn for_each_child<'a>(&'a self, f: &mut impl FnMut(&'a Self)) {
         match self {
-            Self::Constant(_) | Self::Read(_) | Self::Cell(_) | Self::Share(_) | Self::Continue => {}
+            Self::Constant(_) | Self::Read(_) | Self::Cell(_) | Self::Share(_) | Self::Continue | Self::Line(_) => {}
             Self::Let(_, node) | Self::Break(node) | Self::Return(node) => f(node),
             Self::Block(nodes) | Self::Coalesce(nodes) => nodes.iter().for_each(f),
             Self::If(test, branches) => [&test.node, &branches[0], &branches[1]].into_iter().for_each(f),

@@ -65,8 +65,7 @@ fn flow(expr: Expr, body: impl IntoIterator<Item = Stmt>, branch: impl IntoItera
 
 fn mark_of(stmt: &Stmt) -> Option<Mark> {
     let Stmt::Expr(expr) = stmt else { return None };
-    let Expr::Variable(parts, ..) = &**expr else { return None };
-    if let Lookup::Mark(mark) = Lookup::from_index(parts.0?.get())? { Some(mark) } else { None }
+    if let Lookup::Mark(mark) = Lookup::of(expr)? { Some(mark) } else { None }
 }
 
 impl Translator<'_> {
@@ -91,7 +90,7 @@ impl Translator<'_> {
     pub fn variable(&mut self, expr: &Expr) -> Option<Variable> {
         let (root, name) = match expr {
             Expr::ThisPtr(_) => (Root::This, ImmutableString::new()),
-            Expr::Variable(parts, ..) => match parts.0.and_then(|index| Lookup::from_index(index.get())) {
+            Expr::Variable(parts, ..) => match Lookup::of(expr) {
                 Some(Lookup::Global(slot)) => (Root::Global(slot), parts.1.clone()),
                 _ => (Root::Local(self.local(&parts.1)?), parts.1.clone()),
             },
@@ -235,6 +234,9 @@ impl Translator<'_> {
     }
 
     pub fn expr(&mut self, expr: Expr) -> Option<Node> {
+        if let Some(Lookup::Line(line)) = Lookup::of(&expr) {
+            return Some(Node::Line(line));
+        }
         self.nodes += 1;
         if let Some(variable) = self.variable(&expr) {
             return Some(Node::Read(variable.into()));

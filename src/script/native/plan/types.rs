@@ -151,6 +151,7 @@ impl Node {
                     false => Type::Unit,
                 }
             }
+            Self::Line(_) => Type::Unit,
             Self::Break(_) | Self::Continue | Self::Return(_) => Type::Never,
             Self::Try(attempt) => attempt.body.ty(locals).join(Type::Unit),
             Self::With(with) => with.body.ty(locals),

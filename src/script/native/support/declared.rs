@@ -129,7 +129,7 @@ impl Machine<'_> {
         position: Position,
         out: &mut Dynamic,
     ) -> Done {
-        self.shared.context.borrow_mut().call_site = position;
+        self.shared.context.borrow_mut().called_from(position);
         match self.declared_into(declaration, given, out) {
             Ok(()) => out,
             Err(fault) => self.fail(fault, position),

@@ -4,7 +4,7 @@ use super::values::{Arg, is_light};
 use crate::script::bind::Fault;
 use crate::script::native::plan::{Root, Site, Variable};
 use crate::script::native::{Compiled, Native, UnitId};
-use crate::script::run::{Mark, Outer, RhaiResult, Shared, locate_race};
+use crate::script::run::{Mark, Outer, RhaiResult, Shared, Trace, locate_race};
 use crate::script::value::apart;
 use crate::script::{Context, Slot};
 use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Position, Scope};
@@ -42,7 +42,7 @@ impl This {
     }
 }
 
-/// Machine code reads the first four fields.
+/// Machine code reads the first six fields.
 #[repr(C)]
 pub struct Machine<'a> {
     /// The call level, above a byte for the depth of a loop.
@@ -53,6 +53,7 @@ pub struct Machine<'a> {
     pub globals: *mut *mut Dynamic,
     /// Nothing borrows it while machine code runs, since a built-in function never runs a script.
     pub context: *mut Context,
+    pub trace: &'a Trace,
     /// Whether the running frame may hold something that must be dropped when its function ends.
     pub frame_is_used: bool,
     pub this: This,
@@ -110,6 +111,7 @@ impl Machine<'_> {
             wanted_rank: u64::MAX,
             globals: globals.as_mut_ptr(),
             context: shared.context.as_ptr(),
+            trace: &shared.trace,
             frame_is_used: false,
             this,
             error: None,

@@ -1,0 +1,187 @@
+//! The controls that `param` makes, and the values that have been chosen for them.
+
+use super::bind::{Fault, Outcome};
+use crate::geometry::Color;
+use rhai::{Dynamic, Position};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+const MOST_PARAMS: usize = 500;
+
+/// A colour is text too, such as `#ff8800ff`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, true, false or text in quotes")]
+pub enum ParamValue {
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+}
+
+impl ParamValue {
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(whole) => Some(whole as f64),
+            Self::Float(number) => Some(number),
+            Self::Bool(_) | Self::Text(_) => None,
+        }
+    }
+
+    /// With straight alpha.
+    pub fn color(&self) -> Option<[u8; 4]> {
+        if let Self::Text(text) = self { Color::parse(text).map(Color::to_rgba) } else { None }
+    }
+
+    /// `70` and `70.0` are the same default.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self == other || self.number().is_some_and(|number| Some(number) == other.number())
+    }
+}
+
+impl From<[u8; 4]> for ParamValue {
+    fn from(rgba: [u8; 4]) -> Self {
+        Self::Text(format!("#{:08x}", u32::from_be_bytes(rgba)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ParamKind {
+    /// With its two ends, if it has any. It gives integers if its default is one.
+    Number(Option<[f64; 2]>),
+    Toggle,
+    Color,
+    Choice(Vec<String>),
+}
+
+/// A control that the sketch has made with `param`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    pub kind: ParamKind,
+    pub default: ParamValue,
+    pub value: ParamValue,
+}
+
+/// It holds for as long as the sketch has the same default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chosen {
+    pub value: ParamValue,
+    pub default: ParamValue,
+}
+
+pub type Choices = BTreeMap<String, Chosen>;
+
+impl Param {
+    /// The nearest to `wanted` that this control can give.
+    fn fitted(&self, wanted: &ParamValue) -> Option<ParamValue> {
+        match (&self.kind, wanted) {
+            (ParamKind::Number(ends), _) => {
+                let [one, other] = ends.unwrap_or([f64::MIN, f64::MAX]);
+                let number = wanted.number().filter(|number| number.is_finite())?.clamp(one.min(other), one.max(other));
+                let is_whole = matches!(self.default, ParamValue::Integer(_));
+                Some(if is_whole { ParamValue::Integer(number.round() as i64) } else { ParamValue::Float(number) })
+            }
+            (ParamKind::Toggle, ParamValue::Bool(_)) => Some(wanted.clone()),
+            (ParamKind::Color, _) => wanted.color().map(Into::into),
+            (ParamKind::Choice(options), ParamValue::Text(text)) if options.contains(text) => Some(wanted.clone()),
+            _ => None,
+        }
+    }
+
+    fn value_under(&self, choices: &Choices) -> ParamValue {
+        let chosen = choices.get(&self.name).filter(|chosen| chosen.default.is_like(&self.default));
+        chosen.and_then(|chosen| self.fitted(&chosen.value)).unwrap_or_else(|| self.default.clone())
+    }
+
+    fn for_script(&self) -> Dynamic {
+        match &self.value {
+            ParamValue::Bool(truth) => (*truth).into(),
+            ParamValue::Integer(whole) => (*whole).into(),
+            ParamValue::Float(number) => (*number).into(),
+            ParamValue::Text(text) => match self.value.color().filter(|_| self.kind == ParamKind::Color) {
+                Some(rgba) => Dynamic::from(Color::from(rgba)),
+                None => text.into(),
+            },
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Made {
+    param: Param,
+    given: Dynamic,
+    at: Position,
+    /// What the set-up was given, if it asked.
+    set_up_had: Option<ParamValue>,
+}
+
+/// One program's controls, in the order that it made them.
+#[derive(Clone, Default)]
+pub struct Params(Vec<Made>);
+
+impl Params {
+    /// A default that is worked out, such as `width / 2`, counts as it was at the first call.
+    pub fn read(
+        &mut self,
+        name: &str,
+        (kind, default): (ParamKind, ParamValue),
+        at: Position,
+        in_set_up: bool,
+        choices: &Choices,
+    ) -> Outcome<Dynamic> {
+        let known = self.0.iter().position(|made| made.param.name == name);
+        let is_new = known.is_none();
+        let made = match known {
+            Some(index) => &mut self.0[index],
+            None if self.0.len() == MOST_PARAMS => {
+                return Err(Fault(format!(
+                    "a sketch can have at most {MOST_PARAMS} controls\nCheck that the name is not made anew in each frame."
+                )));
+            }
+            None => {
+                let param =
+                    Param { name: name.into(), kind: kind.clone(), default: default.clone(), value: default.clone() };
+                self.0.push_mut(Made { param, given: Dynamic::UNIT, at, set_up_had: None })
+            }
+        };
+        if made.at != at && (made.param.kind != kind || made.param.default != default) {
+            return Err(Fault(format!(
+                "there is another control called {name:?} already\nGive this one a name of its own, or the same settings."
+            )));
+        }
+        if is_new || made.param.kind != kind {
+            made.param.kind = kind;
+            made.choose(choices);
+        }
+        if in_set_up {
+            made.set_up_had = Some(made.param.value.clone());
+        }
+        Ok(made.given.clone())
+    }
+
+    pub fn choose(&mut self, choices: &Choices) {
+        self.0.iter_mut().for_each(|made| made.choose(choices));
+    }
+
+    /// Whether the set-up would now be given another value.
+    pub fn bear_on_set_up(&self) -> bool {
+        self.0.iter().any(|made| made.set_up_had.as_ref().is_some_and(|had| *had != made.param.value))
+    }
+
+    /// For a program that takes over without running its set-up.
+    pub fn of_set_up(&self) -> Self {
+        Self(self.0.iter().filter(|made| made.set_up_had.is_some()).cloned().collect())
+    }
+
+    pub fn list(&self) -> Vec<Param> {
+        self.0.iter().map(|made| made.param.clone()).collect()
+    }
+}
+
+impl Made {
+    fn choose(&mut self, choices: &Choices) {
+        self.param.value = self.param.value_under(choices);
+        self.given = self.param.for_script();
+    }
+}

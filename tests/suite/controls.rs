@@ -1,0 +1,110 @@
+//! `param`, its widgets, and the file that keeps its values.
+
+use crate::command_line::run_in;
+use crate::overlay::{drag, overlay_on, settle};
+use crate::support::Live;
+use egui::accesskit::Role;
+use egui_kittest::kittest::Queryable;
+use kiln_live::ParamValue::{Bool, Float, Integer, Text};
+
+const FILE: &str = "sketch.params.json";
+
+fn stored(live: &Live) -> String {
+    std::fs::read_to_string(live.folder.path().join(FILE)).unwrap().split_whitespace().collect()
+}
+
+#[test]
+fn each_kind_of_control_changes_the_sketch_and_is_stored_for_render() {
+    let mut harness = overlay_on(
+        r#"let size = param("size", 70, 10, 200);
+        fn draw() { print([size, param("on", false), param("shape", ["dot", "box"]), param("ink", Color("red")).g > 99]); }"#,
+    );
+    assert_eq!(harness.state_mut().output(), r#"[70, false, "dot", false]"#);
+    let slider = harness.get_by_role(Role::Slider).rect();
+    drag(&mut harness, slider.center(), slider.right_center() + egui::vec2(50.0, 0.0));
+    harness.get_by_role(Role::CheckBox).click();
+    harness.get_by_role(Role::ComboBox).click();
+    settle(&mut harness);
+    harness.get_by_label("box").click();
+    settle(&mut harness);
+    let well = harness.get_by_role(Role::ColorWell).rect().center();
+    drag(&mut harness, well, well);
+    drag(&mut harness, well + egui::vec2(-10.0, 70.0), well + egui::vec2(-400.0, -50.0));
+    let chosen = r#"[200, true, "box", true]"#;
+    assert_eq!(harness.state_mut().printed().last().unwrap(), chosen);
+    assert!(stored(harness.state()).contains(r#""size":{"value":200,"default":70}"#));
+    assert_eq!(
+        run_in(harness.state().folder.path(), &["render", "sketch.rhai", "-o", "a.png"]),
+        (0, format!("{chosen}\n"))
+    );
+}
+
+#[test]
+fn a_value_survives_saves_until_its_default_changes() {
+    let mut live = Live::new(
+        r#"let n = 0; let top = param("top", 1, 0, 9); fn draw() { n += 1; print([n, top, param("low", 0.5, 0, 1)]); }"#,
+    );
+    live.sketch.set_param("top", Float(4.2));
+    live.sketch.set_param("low", Integer(7));
+    assert_eq!(live.run(1).output(), "[1, 1, 0.5] | [2, 4, 1.0]", "state is kept, and values are fitted");
+    assert_eq!(live.edit("n += 1", "n += 2").output(), "[4, 4, 1.0]");
+    assert_eq!(live.sketch.status().params.len(), 2);
+    assert_eq!(live.edit("0, 9", "0, 3").output(), "[6, 3, 1.0]");
+    assert_eq!(live.edit("0.5", "0.25").output(), "[8, 3, 0.25]");
+    assert_eq!(live.edit("0.25", "0.5").output(), "[10, 3, 0.5]", "it does not come back");
+    live.edit(r#"param("low", 0.5, 0, 1)"#, "0");
+    assert_eq!(live.sketch.status().params.len(), 1);
+}
+
+#[test]
+fn a_control_redraws_a_still_and_can_undo_the_error_that_it_caused() {
+    let mut live = Live::new(r#"background(100 / param("by", 1, 0, 9));"#);
+    live.sketch.set_param("by", Integer(2));
+    assert_eq!(live.run(1).pixel(0, 0)[0], 50);
+    live.sketch.set_param("by", Integer(0));
+    assert!(live.run(1).error().message.contains("zero"));
+    live.sketch.set_param("by", Integer(4));
+    live.run(1).assert_runs();
+    assert_eq!(live.pixel(0, 0)[0], 25);
+    live.sketch.set_param("by", Integer(0));
+    live.sketch.restart();
+    live.run(1).sketch.set_param("by", Integer(5));
+    assert_eq!(live.run(1).pixel(0, 0)[0], 20, "also where the set-up has never worked");
+}
+
+#[test]
+fn a_damaged_file_is_reported_and_left_alone() {
+    let damaged = "{\n\"on\": { \"value\": true, \"default\": fals";
+    let mut live = Live::with_files(&[("sketch.rhai", r#"fn draw() { print(param("on", false)); }"#), (FILE, damaged)]);
+    assert_eq!(live.sketch.status().warnings[0].location.as_ref().unwrap().line, 2);
+    live.sketch.set_param("on", Bool(true));
+    live.sketch.store_params();
+    assert_eq!(live.run(1).output(), "false | true");
+    assert_eq!(std::fs::read_to_string(live.folder.path().join(FILE)).unwrap(), damaged);
+
+    live.save_file(FILE, "\u{feff}{\r\n\"é\": { \"value\": 1, \"default\": 2 } }");
+    live.sketch.set_param("on", Text("no".into()));
+    live.sketch.set_param("on", Bool(true));
+    live.sketch.store_params();
+    assert!(live.sketch.status().warnings.is_empty());
+    assert_eq!(stored(&live), r#"{"on":{"value":true,"default":false},"é":{"value":1,"default":2}}"#);
+}
+
+#[test]
+fn one_name_cannot_be_two_controls() {
+    assert_eq!(Live::new("param(\"a\", 1, 0, 9);\nparam(\"a\", 1, 0, 9);\nparam(\"a\", true);").error_line(), 3);
+    assert!(Live::new("for i in 0..999 { param(`n${i}`, 1); }").error().message.contains("at most 500"));
+}
+
+#[test]
+fn the_panel_shows_variables_as_they_change() {
+    let mut harness =
+        overlay_on("let n = 0; let dots = []; dots.pad(99999, #{ at: vec2(1, 2) }); fn draw() { n += 1; }");
+    harness.get_by_label("Variables").click();
+    settle(&mut harness);
+    let before = harness.state().sketch.status().frames;
+    assert!(harness.query_by_label_contains("99999 items: [#{at: vec2(1, 2)}, ").is_some());
+    harness.state_mut().run(100);
+    harness.run_steps(1);
+    assert!(harness.query_by_label(&(before + 100).to_string()).is_some());
+}
