@@ -10,7 +10,7 @@ PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing:: pictures:: fbos:: p
 # Without it, Mesa prints what reads as an error.
 export XDG_RUNTIME_DIR ?= /dev/null
 
-.PHONY: run test lint bench bench-frames bench-peers reference pictures run-packages test-packages
+.PHONY: run test lint bench bench-frames bench-peers soak fuzz reference pictures run-packages test-packages
 
 run: run-packages
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -31,6 +31,9 @@ lint: run-packages
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
+	@# Without its default features, the library must pull in no window, panel or command line.
+	@tree=$$(cargo tree --locked --no-default-features --edges normal --prefix none) && \
+		! echo "$$tree" | grep -E '^(winit|egui|clap)'
 
 bench: test-packages
 	cargo bench --locked --bench live
@@ -46,6 +49,18 @@ bench-peers: run-packages
 	python3 -m venv target/peers
 	target/peers/bin/pip install --quiet numpy trimesh kiln-gl==0.2.0
 	target/peers/bin/python tests/bench/peers.py target/release/kiln-live
+
+soak: run-packages
+	cargo bench --locked --bench soak
+
+# Needs `cargo install --locked cargo-fuzz`. The first inputs are this project's own files.
+fuzz:
+	cp Cargo.lock tests/fuzz
+	for parser in obj ply shader script editor; do \
+		mkdir -p target/corpus/$$parser && \
+		PARSER=$$parser cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none parsers \
+			target/corpus/$$parser scripts tests/scenes -- -max_total_time=600 -max_len=4096 -timeout=10 || exit 1; \
+	done
 
 reference:
 	cargo run --quiet --example reference > target/reference.md

@@ -16,24 +16,33 @@
 
 mod canvas;
 mod digest;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod geometry;
 mod gpu;
 mod live;
 #[cfg(feature = "overlay")]
 mod overlay;
 mod script;
+mod scriptless;
 mod shader;
 mod sketch;
 mod suggest;
 
-pub use canvas::{MeshKind, MeshRow, Traffic, Viewport};
+pub use canvas::{Blend, MeshKind, MeshRow, Traffic, Viewport};
+pub use geometry::Mode;
 pub use gpu::{Gpu, GpuError, Wireframe, Work};
 pub use live::{Inspect, Reload, ReloadKind, State, Status};
 #[cfg(feature = "overlay")]
 pub use overlay::{Capture, Editor, Overlay};
 pub use script::{
-    Budget, Call, Costs, Diagnostic, Event, Key, LineCost, Location, MouseButton, NamedKey, Param, ParamKind,
-    ParamValue, PrintLog, Word, help, real_path, reference, vocabulary,
+    Budget, Call, Costs, Diagnostic, Event, Extension, Key, LineCost, Location, MouseButton, NamedKey, Param,
+    ParamKind, ParamValue, PrintLog, Word, help, real_path, reference, vocabulary,
 };
-pub use sketch::{Error, Options, Sketch, Stats};
-pub use {image, wgpu};
+pub use scriptless::{Canvas, DrawError, Geometry, Vbo};
+pub use sketch::{Error, Options, Sketch, Stats, VariableError};
+pub use {glam, image, rhai, wgpu};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingPage;

@@ -85,7 +85,7 @@ pub struct Render {
     /// Pixels for each of the sketch's units
     #[arg(long, default_value_t = 1.0, value_parser = positive)]
     pub scale: f64,
-    /// How many frames to run from there
+    /// How many frames to save
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..1 << 31))]
     pub frames: u32,
     /// Frame n is at time n / fps

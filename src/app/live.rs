@@ -8,6 +8,7 @@ use crate::room::Room;
 use crate::screen::Screen;
 use crate::terminal::Terminal;
 use kiln_live::{Capture, Editor, Overlay, Sketch, State};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::EventLoopProxy;
@@ -76,7 +77,7 @@ impl Live {
             // After the overlay has run, so that a click on a wireframe switch shows at once.
             Some((self.sketch.texture_with_wireframes(), self.room.picture_area(window, self.sketch.status())))
         });
-        self.input.focus_may_move = false;
+        self.input.focus_may_move &= self.screen.is_behind();
         self.next_redraw = Instant::now().checked_add(delay.max(self.frame_period));
         if self.room.inset != inset {
             self.measure();
@@ -102,7 +103,14 @@ impl Live {
 
     pub fn handle(&mut self, event: &WindowEvent) {
         match event {
-            WindowEvent::RedrawRequested => return self.draw(),
+            WindowEvent::RedrawRequested => {
+                // egui's painter panics on a lost device. `advance` then reports the loss, and the window closes in good order.
+                let drawn = self.screen.gpu.check().map(|()| catch_unwind(AssertUnwindSafe(|| self.draw())));
+                return match drawn {
+                    Ok(Err(panic)) if self.screen.gpu.check().is_ok() => resume_unwind(panic),
+                    _ => (),
+                };
+            }
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_) => self.measure(),
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key: Key::Named(key), state: ElementState::Pressed, repeat: false, .. },

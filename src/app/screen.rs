@@ -19,6 +19,8 @@ pub struct Screen {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     configured: bool,
+    /// Input that has been held back for the next draw.
+    held: Vec<egui::Event>,
     painter: egui_wgpu::Renderer,
     picture: PicturePainter,
 }
@@ -47,7 +49,7 @@ impl Screen {
         );
         egui.egui_ctx().set_theme(egui::Theme::Dark);
         let picture = PicturePainter::new(&gpu.device, config.format);
-        Ok(Self { window, gpu, egui, surface, config, configured: false, painter, picture })
+        Ok(Self { window, gpu, egui, surface, config, configured: false, held: Vec::new(), painter, picture })
     }
 
     /// `show` lays out the interface, and gives any picture to go under it. Returns how soon to draw again.
@@ -59,9 +61,9 @@ impl Screen {
             Ok(texture) => texture,
             Err(retry) => return retry,
         };
+        let input = self.take_input();
         let (context, mut picture) = (self.egui.egui_ctx().clone(), None);
-        let mut output =
-            context.run_pass(self.egui.take_egui_input(&self.window), |context| picture = show(context, &self.window));
+        let mut output = context.run_pass(input, |context| picture = show(context, &self.window));
         self.egui.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         let pixels_per_point = output.pixels_per_point;
         let jobs = context.tessellate(output.shapes, pixels_per_point);
@@ -89,7 +91,29 @@ impl Screen {
         queue.submit(preparations.into_iter().chain([encoder.finish()]));
         queue.present(surface_texture);
         output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        if !self.held.is_empty() {
+            return Duration::ZERO;
+        }
         output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |viewport| viewport.repaint_delay)
+    }
+
+    /// A slider misses a tap that begins and ends within one frame, so the end waits for the next.
+    fn take_input(&mut self) -> egui::RawInput {
+        let mut input = self.egui.take_egui_input(&self.window);
+        input.events.splice(..0, self.held.drain(..));
+        let is_button =
+            |event: &egui::Event, down| matches!(event, egui::Event::PointerButton { pressed, .. } if *pressed == down);
+        if let Some(press) = input.events.iter().position(|event| is_button(event, true))
+            && let Some(later) = input.events[press..].iter().position(|event| is_button(event, false))
+        {
+            self.held = input.events.split_off(press + later);
+        }
+        input
+    }
+
+    /// Whether egui has yet to see some of a click.
+    pub fn is_behind(&self) -> bool {
+        !self.held.is_empty()
     }
 
     /// Without a texture, says when to try again.

@@ -37,6 +37,11 @@ pub struct Gpu {
 type Opened = (Gpu, Option<wgpu::Surface<'static>>);
 
 impl Gpu {
+    /// Draws with a device that the host has made. Its handlers for errors and for a lost device are left as they are.
+    pub fn new(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, adapter, failure: Arc::default() }
+    }
+
     /// Opens the best device that works, with no need for a display.
     ///
     /// It tries Vulkan, Metal or DX12, then GL, then software. `WGPU_BACKEND` narrows the choice.
@@ -125,8 +130,17 @@ impl Gpu {
         self.check()
     }
 
+    /// A device has more than the guaranteed ones only if it has asked for them.
+    fn features_of(&self, format: wgpu::TextureFormat) -> wgpu::TextureFormatFeatures {
+        let (mut features, asked) = (self.adapter.get_texture_format_features(format), self.device.features());
+        if !asked.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
+            features.flags &= format.guaranteed_format_features(asked).flags;
+        }
+        features
+    }
+
     pub(super) fn can_multisample(&self) -> bool {
-        let features = self.adapter.get_texture_format_features(super::FORMAT);
+        let features = self.features_of(super::FORMAT);
         features.flags.sample_count_supported(super::target::SAMPLES)
     }
 
@@ -137,7 +151,7 @@ impl Gpu {
     pub(crate) fn limits(&self) -> Limits {
         let limits = self.device.limits();
         let drawable = |format| {
-            let features = self.adapter.get_texture_format_features(format);
+            let features = self.features_of(format);
             let (filters, blends) =
                 (wgpu::TextureFormatFeatureFlags::FILTERABLE, wgpu::TextureFormatFeatureFlags::BLENDABLE);
             features.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)

@@ -15,7 +15,7 @@ mod target;
 mod timer;
 
 pub use device::{Gpu, GpuError};
-pub use renderer::{Renderer, Wireframe, Work};
+pub use renderer::{Renderer, SharedRenderer, Wireframe, Work};
 
 /// Not sRGB, so colours blend on their stored values and `fill(128)` reads back as 128.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;

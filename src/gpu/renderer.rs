@@ -4,8 +4,10 @@ use super::target::Target;
 use super::timer::Timer;
 use super::{Gpu, GpuError, readback};
 use crate::canvas::frame::{Draw, Probe, View};
-use crate::canvas::{Frame, Traffic};
+use crate::canvas::{Frame, Readback, Traffic};
 use crate::geometry::pixels::Pixels;
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Duration;
 
 /// How the overlay shows a mesh.
@@ -60,6 +62,10 @@ impl Renderer {
             timer: Timer::new(gpu),
             in_flight: [None, None],
         }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.painter.gpu
     }
 
     /// The GPU's time for the latest frame that it has finished, if it can tell.
@@ -172,5 +178,14 @@ impl Renderer {
     pub fn pixels(&mut self) -> Result<image::RgbaImage, GpuError> {
         let picture = self.picture(|_| Wireframe::Off);
         readback::read(&self.painter.gpu, picture.texture(), false).map(Pixels::into_bytes)
+    }
+}
+
+/// A script on the same thread reads Fbos through it.
+pub type SharedRenderer = Rc<RefCell<Renderer>>;
+
+impl Readback for SharedRenderer {
+    fn read(&mut self, probe: Probe) -> Result<Pixels, String> {
+        self.borrow_mut().probe(probe).map_err(|error| error.to_string())
     }
 }

@@ -12,6 +12,8 @@ pub struct Timekeeper {
     fps: Option<f64>,
     /// Takes the place of the wall clock.
     pub step: Option<f64>,
+    /// The time of the next frame, where the host has said.
+    pub given: Option<f64>,
     finished: Option<Clock>,
     /// When the last frame began, unless there has been a pause since.
     began: Option<Instant>,
@@ -19,7 +21,7 @@ pub struct Timekeeper {
 
 impl Timekeeper {
     pub fn new(fps: Option<f64>) -> Self {
-        Self { fps, step: None, finished: None, began: None }
+        Self { fps, step: None, given: None, finished: None, began: None }
     }
 
     pub fn reset(&mut self) {
@@ -35,10 +37,19 @@ impl Timekeeper {
     }
 
     pub fn next(&self, now: Instant) -> Clock {
+        let usual = self.following(now);
+        self.given.map_or(usual, |time| Clock {
+            time,
+            dt: self.finished.map_or(usual.dt, |last| (time - last.time).max(0.0)),
+            ..usual
+        })
+    }
+
+    fn following(&self, now: Instant) -> Clock {
         let Some(last) = self.finished else { return self.first() };
         let frame = last.frame + 1;
         match self.fps {
-            Some(fps) => Clock { frame, time: frame as f64 / fps, ..last },
+            Some(fps) => Clock { frame, time: frame as f64 / fps, dt: fps.recip() },
             None => {
                 let passed = self.began.map(|began| (now - began).as_secs_f64().min(LONGEST_DT));
                 let dt = self.step.or(passed).unwrap_or(USUAL_DT);
@@ -48,7 +59,7 @@ impl Timekeeper {
     }
 
     pub fn finish(&mut self, clock: Clock, began: Instant) {
-        (self.finished, self.began) = (Some(clock), Some(began));
+        (self.finished, self.began, self.given) = (Some(clock), Some(began), None);
     }
 
     pub fn frames(&self) -> u64 {

@@ -8,9 +8,10 @@ use super::{Inspect, State, Status};
 use crate::canvas::frame::View;
 use crate::canvas::{Canvas, Frame, Limits, Readback, Settings, Viewport};
 use crate::script::{
-    Budget, Cells, Choices, Context, Control, Diagnostic, Event, Failure, Input, Interruption, Native, Outputs,
-    Program, Runtime, Slot,
+    Budget, Cells, Choices, Context, Control, Diagnostic, Event, Extension, Failure, Input, Interruption, Native,
+    Outputs, Program, Runtime, Slot,
 };
+use rhai::Dynamic;
 use std::collections::VecDeque;
 use std::mem::take;
 use std::path::PathBuf;
@@ -25,6 +26,9 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// All that is needed to make a [`Session`], which cannot itself cross threads.
 pub struct Setup {
     pub path: PathBuf,
+    /// For a sketch that has no file.
+    pub source: Option<Arc<str>>,
+    pub extension: Option<Extension>,
     pub limits: Limits,
     pub seed: u64,
     pub fps: Option<f64>,
@@ -41,6 +45,7 @@ pub struct Setup {
 pub struct Request {
     pub viewport: Option<Viewport>,
     pub time_step: Option<f64>,
+    pub time: Option<f64>,
     pub events: Vec<Event>,
     /// False during a pause: saves and resizes are still seen to, but no frame runs.
     pub run: bool,
@@ -69,6 +74,7 @@ pub struct Session {
     /// The number of the last error that came of moving a control, and so may go with the next move.
     pub(super) untunable: Option<u64>,
     path: PathBuf,
+    has_file: bool,
     files: SketchFiles,
     inspect: Inspect,
     time: Timekeeper,
@@ -83,13 +89,17 @@ impl Session {
         let mut context = Context::new(Canvas::new(setup.limits, readback), setup.outputs, setup.seed);
         context.canvas.own_scale = if setup.scale > 0.0 { setup.scale } else { 1.0 };
         let time = Timekeeper::new(setup.fps);
+        let mut files = SketchFiles::new(setup.control.clone(), setup.on_save);
+        files.stand_in = setup.source.map(|text| (setup.path.clone(), text.into()));
         Self {
-            files: SketchFiles::new(setup.control.clone(), setup.on_save),
+            has_file: files.stand_in.is_none(),
+            files,
             runtime: Runtime::new(
                 context,
                 setup.control,
                 setup.budget,
                 Native::new(false).filter(|_| !setup.interpret),
+                setup.extension,
             ),
             origin: Origin { seed: setup.seed, clock: time.first(), input: Input::default() },
             version: None,
@@ -109,16 +119,24 @@ impl Session {
         stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || self.serve(request))
     }
 
+    /// Between frames.
+    pub fn with_variable<R>(&mut self, name: &str, using: impl FnOnce(&mut Dynamic) -> R) -> Option<R> {
+        let (slot, ..) = self.version.as_ref()?.named_variables().find(|(_, other, _)| *other == name)?;
+        let mut cell = self.runtime.globals().cells.get(slot)?.clone();
+        Some(using(&mut *cell.write_lock::<Dynamic>()?))
+    }
+
     fn serve(&mut self, request: Request) -> Update {
         self.runtime.context().canvas.viewport = request.viewport;
         (self.time.step, self.inspect) = (request.time_step, request.inspect);
+        self.time.given = request.time.or(self.time.given);
         let orbited = self.runtime.context().steer_cameras(&request.events);
         if request.reload {
             self.files.forget();
         }
         let (files_changed, sources_changed) = self.files.take_saved();
         let previews = request.preview.is_some();
-        if previews || sources_changed || request.reload {
+        if previews || (self.has_file && (sources_changed || request.reload)) {
             self.files.stand_in = request.preview.map(|text| (self.path.clone(), text.into()));
         }
         let tuned = request.choices.is_some_and(|choices| self.choose(choices));
@@ -170,7 +188,7 @@ impl Session {
         let compiled = self.runtime.compile(&mut self.files, &self.path, previous);
         self.files.end_compile(compiled.is_ok());
         let mut program = compiled?;
-        program.is_preview = self.files.stand_in.is_some();
+        program.is_preview = self.has_file && self.files.stand_in.is_some();
         Ok(program.into())
     }
 

@@ -12,9 +12,11 @@ mod theme;
 
 pub use capture::Capture;
 pub use editor::Editor;
+#[cfg(fuzzing)]
+pub use editor::fuzzing::fuzz_editor;
 
 use crate::{Inspect, Sketch, State};
-use egui::{Align, Align2, Button, CollapsingHeader, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, Align2, Button, CollapsingHeader, Id, Layout, RichText, ScrollArea, Ui};
 use graph::Graph;
 use std::time::Duration;
 
@@ -40,17 +42,27 @@ pub struct Overlay {
 }
 
 impl Overlay {
+    /// Over the whole window.
     pub fn show(&mut self, context: &egui::Context, sketch: &mut Sketch) {
+        self.show_in(context, Id::unique("overlay"), context.content_rect(), sketch);
+    }
+
+    /// Over a widget of the host's, such as the image that shows the sketch. Each sketch needs an overlay of its own.
+    pub fn show_over(&mut self, widget: &egui::Response, sketch: &mut Sketch) {
+        self.show_in(&widget.ctx, widget.id, widget.rect, sketch);
+    }
+
+    fn show_in(&mut self, context: &egui::Context, id: Id, area: egui::Rect, sketch: &mut Sketch) {
         self.graph.record(sketch.stats(), context.input(|input| input.time));
         if sketch.is_busy() {
             // Nothing else would bring the notice of a stuck loop, or its prints, to the screen.
             context.request_repaint_after(Duration::from_millis(100));
         }
-        let room = self.editor.as_mut().map_or(context.content_rect(), |editor| editor.show(context, sketch));
-        let room = self.problems.show(context, room, sketch);
+        let room = self.editor.as_mut().map_or(area, |editor| editor.show(context, area, sketch));
+        let room = self.problems.show(context, id, room, sketch);
         let (size, mut wanted) = (egui::vec2(WIDTH, room.height() - 42.0), Inspect::default());
         if !self.hidden && size.y >= 20.0 {
-            theme::card(context, "panel", (room, Align2::RIGHT_TOP), size, theme::EDGE, |ui| {
+            theme::card(context, id.with("panel"), (room, Align2::RIGHT_TOP), size, theme::EDGE, |ui| {
                 self.header(ui, sketch);
                 wanted = self.body(ui, sketch, room.width() >= ROOMY);
             });

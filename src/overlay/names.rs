@@ -17,6 +17,7 @@ fn list(ui: &mut Ui, title: &str, names: &[String], color: Color32) {
 pub fn variables(ui: &mut Ui, variables: &[(String, String)]) {
     for (name, value) in variables {
         ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 10.0;
             ui.label(RichText::new(name).monospace().color(theme::FAINT));
             ui.add(Label::new(RichText::new(value).monospace()).truncate());
         });

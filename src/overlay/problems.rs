@@ -3,7 +3,7 @@
 use super::theme;
 use crate::{Diagnostic, Location, Sketch, State};
 use egui::text::{LayoutJob, TextFormat};
-use egui::{Align, Align2, Color32, Context, FontId, Frame, Label, Layout, Rect, RichText, Stroke, Ui};
+use egui::{Align, Align2, Color32, Context, FontId, Frame, Id, Label, Layout, Rect, RichText, Stroke, Ui};
 
 const SIZE: egui::Vec2 = egui::vec2(720.0, 400.0);
 const MOST_CALLS: usize = 5;
@@ -16,10 +16,10 @@ pub struct Problems {
 
 impl Problems {
     /// Returns the part of the window that is left free.
-    pub fn show(&mut self, context: &Context, mut room: Rect, sketch: &mut Sketch) -> Rect {
+    pub fn show(&mut self, context: &Context, id: Id, mut room: Rect, sketch: &mut Sketch) -> Rect {
         let status = sketch.status();
         let card = if let Some(location) = sketch.stuck_at() {
-            theme::card(context, "stuck", (room, Align2::CENTER_BOTTOM), SIZE, theme::WARNING, |ui| {
+            theme::card(context, id.with("stuck"), (room, Align2::CENTER_BOTTOM), SIZE, theme::WARNING, |ui| {
                 headline(ui, "This has been running for more than a second", theme::WARNING);
                 source_line(ui, &location, theme::WARNING);
                 footer(ui, "Save a fix, or stop it.", |ui| {
@@ -30,7 +30,7 @@ impl Problems {
             })
         } else if let Some(error) = status.error.clone().filter(|_| status.error_count != self.dismissed) {
             let (count, halted) = (status.error_count, status.state == State::Halted);
-            theme::card(context, "error", (room, Align2::CENTER_BOTTOM), SIZE, theme::ERROR, |ui| {
+            theme::card(context, id.with("error"), (room, Align2::CENTER_BOTTOM), SIZE, theme::ERROR, |ui| {
                 headline(ui, &error.message, theme::ERROR);
                 if let Some(location) = &error.location {
                     source_line(ui, location, theme::ERROR);

@@ -18,7 +18,7 @@ const PADDING: f32 = 10.0;
 /// A floating box in a corner or at an edge of the room, which scrolls if need be. Returns where it is.
 pub fn card(
     context: &Context,
-    name: &str,
+    id: Id,
     (room, place): (Rect, Align2),
     most: Vec2,
     edge: Color32,
@@ -27,7 +27,7 @@ pub fn card(
     let size = most.min(room.size() - Vec2::splat(2.0 * (GAP + PADDING + 1.0))).max(Vec2::splat(20.0));
     let fill = PANEL.gamma_multiply_u8(244);
     let frame = Frame::new().fill(fill).stroke(Stroke::new(1.0, edge)).corner_radius(9).inner_margin(PADDING);
-    let area = Area::new(Id::unique(name)).constrain_to(room).anchor(place, -place.to_sign() * GAP).fade_in(false);
+    let area = Area::new(id).constrain_to(room).anchor(place, -place.to_sign() * GAP).fade_in(false);
     let shown = area.show(context, |ui| {
         restyle(ui.style_mut());
         frame.show(ui, |ui| {
@@ -55,6 +55,7 @@ pub fn restyle(style: &mut egui::Style) {
         state.corner_radius = 5.into();
     }
     style.interaction.selectable_labels = false;
+    style.spacing.scroll.floating_allocated_width = 8.0;
     style.spacing.item_spacing = vec2(5.0, 5.0);
     style.spacing.button_padding = vec2(6.0, 2.0);
     style.text_styles.insert(TextStyle::Small, FontId::proportional(11.5));

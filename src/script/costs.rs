@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 /// Figures that changed more often could not be read.
 const REPORT_EVERY: Duration = Duration::from_millis(400);
 const MOST_LINES: usize = 100;
+/// Lines below this would come and go by chance.
+const LEAST_SHARE: f64 = 0.03;
 const LARGE_UPLOAD: u64 = 16_000;
 const MANY_BATCHES: u64 = 20;
 const SLOW_LOOP: Duration = Duration::from_millis(8);
@@ -128,7 +130,7 @@ impl Profile {
         self.take_samples();
         let Blame { uploads, breaks } = std::mem::take(&mut self.worst);
         let is_loop = |line| self.timed.loops.iter().any(|span| *span.start() == line);
-        let shown = self.samples_by_line.iter().filter(|(_, samples)| **samples >= self.samples / 100.0);
+        let shown = self.samples_by_line.iter().filter(|(_, samples)| **samples >= self.samples * LEAST_SHARE);
         let time = shown.map(|(&line, samples)| {
             let time = Duration::try_from_secs_f64(samples / self.samples * self.seconds / self.frames).unwrap_or_default();
             let hint = "If this loop gives the same in each frame, move it to the set-up. Otherwise try fewer turns, or number arrays.";

@@ -11,6 +11,8 @@ mod context;
 mod costs;
 mod diagnostic;
 mod explain;
+#[cfg(fuzzing)]
+mod fuzzing;
 pub mod handle;
 mod input;
 #[cfg_attr(not(feature = "native"), path = "native/absent.rs")]
@@ -21,6 +23,8 @@ mod print_log;
 mod random;
 mod remakes;
 mod run;
+#[cfg(any(fuzzing, all(test, feature = "native")))]
+mod scratch;
 pub mod shaders;
 mod source;
 pub mod value;
@@ -30,11 +34,13 @@ pub use compile::{Program, Slot};
 pub use context::{Clock, Context};
 pub use costs::{Costs, LineCost};
 pub use diagnostic::{Call, Diagnostic, Location};
+#[cfg(fuzzing)]
+pub use fuzzing::fuzz_compiler;
 pub use input::{Event, Input, Key, MouseButton, NamedKey};
 pub use native::Native;
 pub use outputs::Outputs;
 pub use params::{Choices, Chosen, Param, ParamKind, ParamValue};
 pub use print_log::PrintLog;
 pub use random::Random;
-pub use run::{Budget, Cells, Control, Failure, Interruption, Runtime};
+pub use run::{Budget, Cells, Control, Extension, Failure, Interruption, Runtime};
 pub use source::{Files, Stamp, read_source, real_path};

@@ -43,7 +43,8 @@ pub fn visit(value: &mut Dynamic, visitor: &mut impl FnMut(&mut Dynamic)) {
             visitor(value);
         }
         if let Some(mut content) = value.write_lock::<Dynamic>() {
-            visit(&mut content, visitor);
+            // Closures can hold closures to any depth.
+            stacker::maybe_grow(1 << 20, 32 << 20, || visit(&mut content, visitor));
         }
         return;
     }

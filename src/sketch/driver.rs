@@ -3,10 +3,8 @@
 use crate::canvas::Readback;
 use crate::canvas::frame::Probe;
 use crate::geometry::pixels::Pixels;
-use crate::gpu::Renderer;
+use crate::gpu::SharedRenderer;
 use crate::live::{Request, STACK_BYTES, Session, Setup, Update, Wake};
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
@@ -16,12 +14,11 @@ const LINGER: Duration = Duration::from_millis(8);
 /// The script's thread has ended, which only a fault in kiln-live can bring about.
 pub struct Crashed;
 
-pub type SharedRenderer = Rc<RefCell<Renderer>>;
+pub type Visit = Box<dyn FnOnce(&mut Session) + Send>;
 
-impl Readback for SharedRenderer {
-    fn read(&mut self, probe: Probe) -> Result<Pixels, String> {
-        self.borrow_mut().probe(probe).map_err(|error| error.to_string())
-    }
+pub enum Errand {
+    Advance(Box<Request>),
+    Visit(Visit),
 }
 
 pub enum Message {
@@ -49,7 +46,7 @@ impl Readback for Mailbox {
 
 pub enum Driver {
     Inline { session: Box<Session>, finished: Option<Box<Update>> },
-    Threaded { requests: Sender<Request>, messages: Receiver<Message>, renderer: SharedRenderer, busy: bool },
+    Threaded { requests: Sender<Errand>, messages: Receiver<Message>, renderer: SharedRenderer, busy: bool },
 }
 
 impl Driver {
@@ -62,9 +59,12 @@ impl Driver {
         let serve = move || {
             let mailbox = Mailbox(outgoing, wake);
             let mut session = Session::new(setup, Box::new(mailbox.clone()));
-            while let Ok(request) = incoming.recv()
-                && mailbox.post(Message::Finished(session.advance(request).into()))
-            {}
+            for errand in incoming {
+                match errand {
+                    Errand::Advance(request) => _ = mailbox.post(Message::Finished(session.advance(*request).into())),
+                    Errand::Visit(visit) => visit(&mut session),
+                }
+            }
         };
         // If no thread can be had, the channels close and `take` says so.
         std::thread::Builder::new().name("script".into()).stack_size(STACK_BYTES).spawn(serve).ok();
@@ -78,7 +78,16 @@ impl Driver {
     pub fn ask(&mut self, request: Request) {
         match self {
             Self::Inline { session, finished } => *finished = Some(session.advance(request).into()),
-            Self::Threaded { requests, busy, .. } => *busy = requests.send(request).is_ok(),
+            Self::Threaded { requests, busy, .. } => *busy = requests.send(Errand::Advance(request.into())).is_ok(),
+        }
+    }
+
+    /// In the middle of a frame, it is dropped instead.
+    pub fn visit(&mut self, visit: Visit) {
+        match self {
+            Self::Inline { session, .. } => visit(session),
+            Self::Threaded { busy: true, .. } => {}
+            Self::Threaded { requests, .. } => _ = requests.send(Errand::Visit(visit)),
         }
     }
 

@@ -3,14 +3,16 @@
 mod driver;
 mod options;
 mod param_file;
+mod variables;
 
 pub use options::Options;
+pub use variables::VariableError;
 
 use crate::canvas::{Traffic, Viewport};
-use crate::gpu::{Gpu, GpuError, Renderer, Wireframe, Work};
+use crate::gpu::{Gpu, GpuError, Renderer, SharedRenderer, Wireframe, Work};
 use crate::live::{Inspect, Request, Setup, State, Status, Update, Wake};
 use crate::script::{Control, Diagnostic, Event, Location, Outputs, ParamValue, PrintLog};
-use driver::{Crashed, Driver, SharedRenderer};
+use driver::{Crashed, Driver};
 use foldhash::HashMap;
 use param_file::ParamFile;
 use std::path::PathBuf;
@@ -61,6 +63,8 @@ pub struct Sketch {
     inspect: Inspect,
     /// Whether that has changed since the last request.
     has_question: bool,
+    /// Whether a frame has been played that the host has not been told of.
+    has_news: bool,
     params: ParamFile,
     status: Status,
     stats: Stats,
@@ -73,6 +77,11 @@ impl Sketch {
     /// The script runs inside [`Sketch::frame`], starting with the first call.
     pub fn open(path: impl Into<PathBuf>, gpu: &Gpu, options: Options) -> Self {
         Self::new(path.into(), gpu, options, Arc::new(|| {}), Driver::inline)
+    }
+
+    /// As [`Sketch::open`], for a sketch that has no file. Its folder is the working directory.
+    pub fn from_source(source: impl Into<String>, gpu: &Gpu, options: Options) -> Self {
+        Self::open("sketch.rhai", gpu, Options { source: Some(source.into()), ..options })
     }
 
     /// The script runs on a thread of its own, so that it can never hold the caller up.
@@ -96,10 +105,12 @@ impl Sketch {
     ) -> Self {
         let (control, printed) = (Arc::<Control>::default(), PrintLog::default());
         let renderer = SharedRenderer::new(Renderer::new(gpu).into());
-        let params = ParamFile::beside(Some(&path));
+        let params = ParamFile::beside(Some(path.as_path()).filter(|_| options.source.is_none()));
         let setup = Setup {
             outputs: Outputs::new(&path, printed.clone(), options.on_print),
             path,
+            source: options.source.map(Into::into),
+            extension: options.extension,
             limits: gpu.limits(),
             seed: options.seed,
             fps: options.fps,
@@ -116,6 +127,7 @@ impl Sketch {
             pending: Request::default(),
             inspect: Inspect::default(),
             has_question: false,
+            has_news: false,
             params,
             viewport: None,
             paused: false,
@@ -141,6 +153,7 @@ impl Sketch {
     }
 
     fn exchange(&mut self, due: bool) -> Result<bool, Error> {
+        self.renderer.borrow().gpu().check()?;
         // The script is set going before the finished frame is encoded, so that the two overlap.
         let saves = self.status.reload_count;
         let finished = self.take_update(Duration::ZERO)?;
@@ -164,7 +177,7 @@ impl Sketch {
                 ..pending
             });
         }
-        let mut news = finished.map(|update| self.play(update)).is_some();
+        let mut news = finished.map(|update| self.play(update)).is_some() | std::mem::take(&mut self.has_news);
         // The host must get to see each version that has run.
         if asks
             && self.status.reload_count == saves
@@ -175,6 +188,15 @@ impl Sketch {
         }
         self.renderer.borrow_mut().keep_pace()?;
         Ok(news)
+    }
+
+    fn finish_frame(&mut self, patience: Duration) {
+        if self.driver.is_busy()
+            && let Ok(Some(update)) = self.take_update(patience)
+        {
+            self.play(update);
+            self.has_news = true;
+        }
     }
 
     fn take_update(&mut self, patience: Duration) -> Result<Option<Update>, Error> {
@@ -239,6 +261,11 @@ impl Sketch {
         self.time_step = seconds;
     }
 
+    /// Gives the next frame this `clock.time`, and the `clock.dt` that follows from it, for a host with a clock of its own.
+    pub fn set_time(&mut self, seconds: f64) {
+        self.pending.time = Some(seconds).filter(|seconds| seconds.is_finite());
+    }
+
     pub fn is_paused(&self) -> bool {
         self.paused
     }
@@ -257,8 +284,9 @@ impl Sketch {
         (self.pending.reload, self.pending.preview) = (true, None);
     }
 
-    /// Runs this text as if it had been saved, until the next reload or save. No file is changed.
-    pub fn preview(&mut self, source: &str) {
+    /// Runs this text as if it had been saved, and changes no file. A sketch that has a file goes back to it at
+    /// the next save or reload.
+    pub fn set_source(&mut self, source: &str) {
         self.pending.preview = Some(source.into());
         self.control.saved.store(true, Relaxed);
     }

@@ -1,4 +1,4 @@
-use crate::script::Budget;
+use crate::script::{Budget, Extension};
 
 /// How to run a sketch.
 pub struct Options {
@@ -15,13 +15,27 @@ pub struct Options {
     pub interpret: bool,
     /// Gets each `print`, on the thread that runs the script.
     pub on_print: Box<dyn FnMut(&str) + Send>,
+    /// The sketch's text, in place of a file. The path then only names it in errors, and gives its folder.
+    pub source: Option<String>,
+    /// Registers the host's own functions and types with Rhai.
+    pub extension: Option<Extension>,
 }
 
 impl Default for Options {
     /// Follows the wall clock, watches for saves, allows 30 seconds a frame, and prints to stdout.
     fn default() -> Self {
         let budget = Budget { time: Some(std::time::Duration::from_secs(30)), memory: None };
-        Self { seed: 0, fps: None, scale: 1.0, watch: true, budget, interpret: false, on_print: Box::new(print_line) }
+        Self {
+            seed: 0,
+            fps: None,
+            scale: 1.0,
+            watch: true,
+            budget,
+            interpret: false,
+            on_print: Box::new(print_line),
+            source: None,
+            extension: None,
+        }
     }
 }
 

@@ -78,7 +78,7 @@ impl ParamFile {
         let Some(path) = self.path.clone().filter(|_| std::mem::take(&mut self.is_due)) else { return false };
         self.read_again();
         let write = || -> std::io::Result<()> {
-            let mut file = atomic_write_file::AtomicWriteFile::open(path.canonicalize().as_ref().unwrap_or(&path))?;
+            let mut file = atomic_write_file::AtomicWriteFile::open(&path)?;
             writeln!(file, "{}", serde_json::to_string_pretty(&self.choices)?)?;
             file.commit()
         };

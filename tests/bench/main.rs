@@ -3,6 +3,7 @@
 
 #[path = "../suite/desktop.rs"]
 mod desktop;
+mod editing;
 
 use desktop::Desktop;
 use std::time::{Duration, Instant};
@@ -39,15 +40,19 @@ fn shader_cases() -> [(&'static str, &'static str, String); 4] {
     ]
 }
 
+fn helpers(lines: usize) -> String {
+    (0..lines / 4)
+        .map(|n| format!("fn helper{n}(x) {{\n    let y = x * {n} + sin(x);\n    circle(x, y, 3);\n}}\n"))
+        .collect()
+}
+
 fn cases() -> [(&'static str, String); 5] {
     let welcome = include_str!("../../scripts/welcome.rhai").trim_end().trim_end_matches('}');
     let particles = "let dots = []; for i in 0..1000 { dots.push(#{ x: random(800), y: random(600) }); }
         fn update() { for i in 0..dots.len() { dots[i].x = (dots[i].x + 1) % 800; } }";
     let big_state = r#"let points = []; for i in 0..100_000 { points.push([i % 800, i / 800]); }
         let cloud = Vbo(#{ vertices: points, mode: "points" });"#;
-    let helpers: String = (0..500)
-        .map(|n| format!("fn helper{n}(x) {{\n    let y = x * {n} + sin(x);\n    circle(x, y, 3);\n}}\n"))
-        .collect();
+    let helpers = helpers(2_000);
     [
         ("one circle", format!("fn draw() {{ background(0); circle(400, 300, 50); {MARKER} }}")),
         ("welcome.rhai", format!("{welcome} {MARKER} }}")),
@@ -77,7 +82,9 @@ fn main() {
     // SAFETY: no other thread exists yet, so nothing can be reading the environment.
     unsafe { std::env::set_var("MESA_SHADER_CACHE_DIR", cache.path()) };
     let (desktop, folder) = (Desktop::start(), tempfile::TempDir::new().unwrap());
-    println!("Milliseconds: median (slowest).\n\n| Sketch | Start to first frame | Save to new frame |\n|---|---|---|");
+    println!("Milliseconds: median (slowest).");
+    editing::run(&desktop, &folder.path().join("sketch.rhai"));
+    println!("\n| Sketch | Start to first frame | Save to new frame |\n|---|---|---|");
     for (name, file, source) in
         cases().map(|(name, source)| (name, "sketch.rhai", source)).into_iter().chain(shader_cases())
     {

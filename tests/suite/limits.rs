@@ -101,3 +101,27 @@ fn numbers_that_are_not_finite_spoil_nothing_else() {
     );
     assert_eq!((ink(&drawn).round(), drawn.get_pixel(55, 55).0), (100.0, WHITE));
 }
+
+#[test]
+fn memory_that_multiplies_is_stopped_at_its_line() {
+    let doublings = format!("let s = \"x\";\n{}", "s += s; ".repeat(60));
+    for source in [
+        "let a = [1];\nloop { a = [a, a, a, a, a, a]; }",
+        "let s = \"xx\";\nloop { s.replace(\"x\", s); }",
+        "let s = \"\"; s.pad(9_000_000, 'x');\ns.to_chars();",
+        "let m = cube(1);\nloop { m.append(m); }",
+        &doublings,
+        &format!("\nfn draw() {{ for i in 0..99 {{ }} {} }}", doublings.replace('\n', "")),
+    ] {
+        for way in ["", " --interpret"] {
+            let failed = crate::command_line::kiln_live(source, &format!("check SKETCH --max-memory 64{way}"), &[]);
+            assert!(
+                failed.stderr.contains(".rhai:2:") && failed.stderr.contains("more than 64 MiB"),
+                "{source}: {}",
+                failed.stderr
+            );
+        }
+    }
+    let within = r#"const S = "a b"; let t = "aba"; t.replace("a", "cc"); let list = [1, 2]; list.split(1); print([S.split(" "), S.to_chars(), t, list]);"#;
+    assert_eq!(crate::support::output(within), r#"[["a", "b"], ['a', ' ', 'b'], "ccbcc", [1]]"#);
+}

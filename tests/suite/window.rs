@@ -223,6 +223,10 @@ fn resizing_and_minimising_keep_the_sketch_running() {
     for backend in ["vulkan", "gl"] {
         let window = Window::open(&counting(70, ""), &[("WGPU_BACKEND", backend)]);
         window.shows(20, 20, [70; 3]);
+        let quick = (0..100).map(|n| {
+            format!("windowsize %1 {} {} sleep 0.01", 1 + n % 10 * (n * 37 % 130), 1 + n % 10 * (n * 53 % 97))
+        });
+        window.xdotool(&Vec::from_iter(quick).join(" "));
         for size in ["1 1", "900 40", "33 700", "1200 900"] {
             window.xdotool(&format!("windowsize %1 {size}"));
             window.keeps_printing();
@@ -282,7 +286,7 @@ fn the_wireframe_switches_change_the_picture() {
                 .all(|(found, expected)| found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1))
         });
     };
-    let ([off, on_top, only], [all, first_row, second_row]) = ([682, 722, 764], [196, 315, 372]);
+    let ([off, on_top, only], [all, first_row, second_row]) = ([682, 722, 764], [221, 354, 411]);
     window.shows(40, 130, RED);
     window.program.wait_for("the overlay", || window.desktop.pixel(600, 60) != BLUE);
     let edge = window.desktop.pixel(60, 100);

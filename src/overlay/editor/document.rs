@@ -11,11 +11,11 @@ const MOST_BYTES: u64 = 2 << 20;
 
 /// What a file holds, with all that a save must keep of how it is written.
 #[derive(PartialEq)]
-struct Stored {
+pub struct Stored {
     /// With its own line endings, and any byte order mark.
     raw: String,
     encoding: &'static Encoding,
-    text: String,
+    pub text: String,
 }
 
 pub fn with_plain_endings(text: &str) -> String {
@@ -23,7 +23,7 @@ pub fn with_plain_endings(text: &str) -> String {
 }
 
 impl Stored {
-    fn decode(bytes: &[u8]) -> io::Result<Self> {
+    pub fn decode(bytes: &[u8]) -> io::Result<Self> {
         let encoding = Encoding::for_bom(bytes).map_or(UTF_8, |(encoding, _)| encoding);
         let raw = encoding.decode_without_bom_handling_and_without_replacement(bytes);
         let raw = raw.ok_or_else(|| io::Error::other("it is not saved as UTF-8"))?;
@@ -31,23 +31,25 @@ impl Stored {
     }
 
     /// Each line that is still there keeps its ending, and a new one gets the commonest.
-    fn encode(&self, text: &str) -> Vec<u8> {
+    pub fn encode(&self, text: &str) -> Vec<u8> {
         let body = self.raw.trim_start_matches('\u{feff}');
-        let usual = match [body.matches("\r\n").count(), body.matches('\n').count()] {
-            [_, 0] if body.contains('\r') => "\r",
-            [pairs, all] if pairs * 2 > all => "\r\n",
-            _ => "\n",
-        };
-        let endings = body
-            .split_inclusive('\n')
-            .filter(|line| line.ends_with('\n'))
-            .map(|line| line.split_at(line.trim_end_matches(['\r', '\n']).len()));
-        let mut unusual = HashMap::<_, Vec<_>>::default();
-        endings.rev().for_each(|(line, ending)| unusual.entry(line).or_default().push(ending));
+        let lines = body.split_inclusive('\n').flat_map(|piece| {
+            let (before, last) =
+                piece.split_at(piece.strip_suffix("\r\n").unwrap_or(piece).rfind('\r').map_or(0, |at| at + 1));
+            before.split_inclusive('\r').chain([last])
+        });
+        let endings: Vec<_> = lines
+            .map(|line| line.split_at(line.trim_end_matches(['\r', '\n']).len()))
+            .filter(|(_, ending)| !ending.is_empty())
+            .collect();
+        let count = |wanted: &&str| endings.iter().filter(|(_, ending)| ending == wanted).count();
+        let usual = ["\r", "\r\n", "\n"].into_iter().max_by_key(count).unwrap_or("\n");
+        let mut known = HashMap::<_, Vec<_>>::default();
+        endings.iter().rev().for_each(|&(line, ending)| known.entry(line).or_default().push(ending));
         let mut raw = self.raw[..self.raw.len() - body.len()].to_owned();
         for line in text.split_inclusive('\n') {
             match line.strip_suffix('\n') {
-                Some(line) => raw.extend([line, unusual.get_mut(line).and_then(Vec::pop).unwrap_or(usual)]),
+                Some(line) => raw.extend([line, known.get_mut(line).and_then(Vec::pop).unwrap_or(usual)]),
                 None => raw += line,
             }
         }

@@ -36,7 +36,10 @@ impl Version {
     }
 
     pub fn set_thumbnail(&self, picture: RgbaImage) -> image::ImageResult<()> {
-        DynamicImage::from(picture).thumbnail(THUMBNAIL_SIDE, THUMBNAIL_SIDE).into_rgb8().save(self.thumbnail_path())
+        let (small, mut jpeg) =
+            (DynamicImage::from(picture).thumbnail(THUMBNAIL_SIDE, THUMBNAIL_SIDE).into_rgb8(), io::Cursor::default());
+        small.write_to::<io::Cursor<Vec<u8>>>(&mut jpeg, image::ImageFormat::Jpeg)?;
+        Ok(std::fs::File::create_new(self.thumbnail_path())?.write_all(jpeg.get_ref())?)
     }
 }
 
@@ -78,6 +81,15 @@ impl History {
         self.versions.sort_by_key(|version| version.number);
     }
 
+    /// A sketch from someone else could come with a link that leads anywhere.
+    fn make_folder(&self) -> io::Result<()> {
+        if self.folder.is_symlink() {
+            Err(io::Error::other("it is a link"))
+        } else {
+            std::fs::create_dir_all(&self.folder)
+        }
+    }
+
     fn path_of(&self, number: u64) -> PathBuf {
         self.folder.join(format!("{number:04}.{}", self.ending))
     }
@@ -97,7 +109,7 @@ impl History {
         if let Some(newest) = self.versions.last().filter(|newest| newest.text().is_ok_and(|known| known == text)) {
             return Ok(newest.clone());
         }
-        std::fs::create_dir_all(&self.folder)?;
+        self.make_folder()?;
         let mut number = self.versions.last().map_or(1, |newest| newest.number + 1);
         // Another window on the same sketch may have taken the name.
         let mut file = loop {
@@ -130,8 +142,8 @@ impl History {
     }
 
     pub fn set_draft(&self, text: Option<&str>) -> io::Result<()> {
+        self.make_folder()?;
         let Some(text) = text else { return std::fs::remove_file(self.draft_path()) };
-        std::fs::create_dir_all(&self.folder)?;
         let mut file = AtomicWriteFile::open(self.draft_path())?;
         file.write_all(text.as_bytes())?;
         file.commit()

@@ -96,7 +96,7 @@ impl Keeper {
         let failure = self.document.save().err();
         match failure {
             None => sketch.reload(),
-            Some(_) => sketch.preview(&self.document.text),
+            Some(_) => sketch.set_source(&self.document.text),
         }
         self.problem =
             failure.map(|error| format!("Not saved: {error}. Your edits are still here, and the file is as it was."));

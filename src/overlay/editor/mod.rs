@@ -4,6 +4,8 @@ mod code;
 mod colors;
 mod completion;
 mod document;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod highlight;
 mod history;
 mod keeper;
@@ -110,11 +112,10 @@ impl Editor {
     }
 
     /// Returns the part of the window that is left free.
-    pub(super) fn show(&mut self, context: &Context, sketch: &mut Sketch) -> Rect {
+    pub(super) fn show(&mut self, context: &Context, window: Rect, sketch: &mut Sketch) -> Rect {
         if let Some(due) = self.keep_up(sketch) {
             context.request_repaint_after(due.saturating_duration_since(Instant::now()));
         }
-        let window = context.content_rect();
         let (area, room) = window.split_left_right_at_x(window.left() + self.width_in(window.width()));
         self.code.wants_focus |= !std::mem::replace(&mut self.was_open, self.is_open) && self.is_open;
         if self.is_open {
@@ -162,7 +163,7 @@ impl Editor {
                 .show(ui, |ui| self.code.show(ui, &mut document.text, &problems))
                 .inner
         {
-            sketch.preview(&document.text);
+            sketch.set_source(&document.text);
             self.strip.forget_preview();
             self.is_tweaking = true;
             ui.ctx().request_repaint();

@@ -39,7 +39,7 @@ impl Strip {
         }
         let card = theme::card(
             context,
-            "history",
+            egui::Id::unique("history"),
             (room, Align2::CENTER_BOTTOM),
             vec2(room.width(), 200.0),
             theme::EDGE,
@@ -58,7 +58,7 @@ impl Strip {
                 });
                 if let Some(version) = clicked {
                     match version.text() {
-                        Ok(text) => sketch.preview(&self.previewed.insert((version.number, text)).1),
+                        Ok(text) => sketch.set_source(&self.previewed.insert((version.number, text)).1),
                         Err(error) => {
                             keeper.problem = Some(format!("Version {} cannot be read: {error}.", version.number))
                         }

@@ -4,15 +4,13 @@ use super::chain::only_look_at;
 use super::lower::Lowerer;
 use super::tree::{Node, block, call_hash};
 use super::unit::{Function, Names};
-use crate::script::run::{CLEAR_CANVAS, EITHER_METHOD, Lookup, SIZE_CHECKED};
+use crate::script::run::{ALLOCATORS, CLEAR_CANVAS, EITHER_METHOD, Lookup, SIZE_CHECKED};
 use crate::suggest::did_you_mean;
 use rhai::{ASTFlags, BinaryExpr, Expr, FnCallExpr, FnCallHashes, Position, Stmt};
 
 /// Rhai's evaluator knows these by name.
 const KEYWORDS: [&str; 9] =
     ["call", "curry", "Fn", "is_def_var", "is_def_fn", "is_shared", "type_of", "print", "debug"];
-/// These allocate in one step, with no loop for the monitor to watch.
-const ALLOCATORS: [&str; 2] = ["pad", "blob"];
 
 /// A file's own method, or else one from a file that it imports, or else any function of its own.
 pub fn find_method<'a>(names: &'a [Names], file: usize, name: &str, arity: usize) -> Option<&'a Function> {

@@ -45,7 +45,7 @@ pub struct Builtins {
 }
 
 impl Builtins {
-    /// `engine` must have Rhai's own functions and no others yet.
+    /// `engine` must have Rhai's own functions and the host's, and none of ours yet.
     pub fn new(engine: &rhai::Engine, context: &mut super::Context) -> Self {
         let signature = |info: rhai::FuncInfo| Some((info.metadata.name.to_string(), info.metadata.num_params));
         let standard: HashSet<_> = engine.collect_fn_metadata(None, signature, true).into_iter().collect();

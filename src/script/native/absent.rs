@@ -12,6 +12,10 @@ impl Native {
         None
     }
 
+    pub fn with_host_functions(self, _: foldhash::HashSet<String>) -> Self {
+        match self {}
+    }
+
     pub fn start(&self, _: &std::rc::Rc<Program>, _: &Engine) {
         match *self {}
     }

@@ -19,6 +19,7 @@ use super::compile::Statement;
 use super::run::{RhaiResult, Shared};
 use compiled::Compiled;
 use emit::Backend;
+use foldhash::HashSet;
 use layout::Layout;
 use plan::Table;
 use rhai::{Dynamic, Engine, EvalContext};
@@ -36,6 +37,7 @@ pub struct Native {
     layout: Layout,
     ticker: Ticker,
     table: OnceCell<Rc<Table>>,
+    host_names: HashSet<String>,
     /// The installed program's comes last. A reload goes back and forth between two.
     programs: RefCell<Vec<Rc<Compiled>>>,
     /// Set while Rhai does something that is not meant to run any script.
@@ -48,16 +50,21 @@ pub struct Native {
 impl Native {
     /// `None` where there can be no machine code.
     pub fn new(is_eager: bool) -> Option<Self> {
-        let (table, programs, sealed) = Default::default();
+        let (table, host_names, programs, sealed) = Default::default();
         Some(Self {
             layout: Layout::probe()?,
             ticker: Ticker::new()?,
             table,
+            host_names,
             programs,
             sealed,
             busy: BUSY[0].into(),
             is_eager,
         })
+    }
+
+    pub fn with_host_functions(self, host_names: HashSet<String>) -> Self {
+        Self { host_names, ..self }
     }
 
     /// Before a set-up or a frame.
@@ -66,7 +73,10 @@ impl Native {
         programs.retain(|compiled| compiled.units.program.strong_count() > 0);
         let known = programs.iter().position(|compiled| compiled.units.program.as_ptr() == Rc::as_ptr(program));
         let compiled = known.map(|at| programs.remove(at)).or_else(|| {
-            let units = Units::new(program, self.table.get_or_init(|| Table::new(engine).into()).clone());
+            let units = Units::new(
+                program,
+                self.table.get_or_init(|| Table::new(engine, self.host_names.clone()).into()).clone(),
+            );
             Some(Compiled::new(units, Backend::new(self.layout, self.ticker.is_due.clone())?, self.is_eager).into())
         });
         programs.extend(compiled.inspect(|compiled| compiled.start_frame(self.busy.get())));

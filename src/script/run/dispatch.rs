@@ -12,8 +12,9 @@ use std::rc::Rc;
 /// Lowering points a call here, by its hash alone, when both a built-in type and the script have
 /// a method of that name. The call keeps its name.
 pub const EITHER_METHOD: &str = "$either";
-/// The same, for calls that allocate as much as they are told to.
+/// The same, for calls that can allocate far more than they are given, in one step.
 pub const SIZE_CHECKED: &str = "$sized";
+pub const ALLOCATORS: [&str; 5] = ["pad", "blob", "replace", "split", "to_chars"];
 /// The same, for `clear(x)`, where Rhai would empty the text or list that names a colour.
 pub const CLEAR_CANVAS: &str = "$clear";
 /// Takes the place of a setter where the change has been made already.
@@ -23,6 +24,8 @@ pub const NO_SETTER: &str = "$done";
 pub const APART: &str = "$apart";
 
 const MOST_ARGUMENTS: usize = 8;
+/// Where the host has set no limit on memory.
+const MOST_IN_ONE_STEP: usize = 1 << 31;
 const MAX_ITEMS: f64 = 50_000_000.0;
 
 pub fn register(engine: &mut Engine, context: &Rc<RefCell<Context>>, budget: Budget) {
@@ -63,9 +66,29 @@ fn either_method(call: &NativeCallContext, args: &mut [&mut Dynamic], context: &
     call.call_fn_raw(linked.as_deref().unwrap_or(name), true, true, args)
 }
 
-/// `list.pad(size, item)`, `text.pad(size, item)` and `blob(size)`.
+/// The bytes that `text.replace(old, new)`, `text.split(separator)` or `text.to_chars()` will take.
+fn size_from_text(name: &str, args: &[&mut Dynamic]) -> Option<usize> {
+    const PER_PIECE: usize = 80;
+    let text = args.first()?.as_immutable_string_ref().ok()?;
+    let part = |at: usize| args.get(at).filter(|part| part.is_string() || part.is_char()).map(ToString::to_string);
+    Some(match (name, args.len()) {
+        ("replace", 3) => text.matches(&part(1)?).count().saturating_mul(part(2)?.len()),
+        ("split", 1) => text.split_whitespace().count() * PER_PIECE,
+        ("split", 2) => text.matches(&part(1)?).count() * PER_PIECE,
+        ("to_chars", 1) => text.chars().count() * size_of::<Dynamic>(),
+        _ => return None,
+    })
+}
+
 fn size_checked(call: &NativeCallContext, args: &mut [&mut Dynamic], budget: Budget) -> RhaiResult {
     let name = call.fn_name();
+    if !matches!(name, "pad" | "blob") {
+        let (limit, in_use) = budget.memory.map_or((MOST_IN_ONE_STEP, 0), |(limit, in_use)| (limit, in_use()));
+        if size_from_text(name, args).is_some_and(|size| size.saturating_add(in_use) > limit) {
+            return Err(crate::script::explain::out_of_memory(limit).into());
+        }
+        return call.call_native_fn_raw(name, !args.is_empty(), args);
+    }
     let at = usize::from(name == "pad");
     if let Some(size) = args.get(at).and_then(|size| number(size)) {
         if size > MAX_ITEMS {

@@ -59,9 +59,8 @@ impl Shared {
     }
 }
 
-pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
-    let mut engine = Engine::new();
-    let builtins = Builtins::new(&engine, &mut shared.context.borrow_mut());
+pub fn prepare(engine: &mut Engine, shared: &Rc<Shared>) -> Builtins {
+    let builtins = Builtins::new(engine, &mut shared.context.borrow_mut());
     engine
         // Lowering needs the tree as it was written.
         .set_optimization_level(OptimizationLevel::None)
@@ -81,8 +80,16 @@ pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
     for (rust_name, name) in api::types() {
         engine.register_type_with_name_raw(rust_name, name);
     }
-    register_printing(&mut engine, &shared.context);
-    dispatch::register(&mut engine, &shared.context, shared.monitor.borrow().budget);
+    register_printing(engine, &shared.context);
+    dispatch::register(engine, &shared.context, shared.monitor.borrow().budget);
+
+    // A few lines with no loop can double a value again and again, so marks alone would not do.
+    if let Some((limit, in_use)) = shared.monitor.borrow().budget.memory {
+        let shared = shared.clone();
+        engine.on_progress(move |_| {
+            (in_use() > limit && !shared.monitor.borrow_mut().check_memory()).then_some(Dynamic::UNIT)
+        });
+    }
 
     let [for_lookups, for_loans, for_blocks] = [(); 3].map(|()| shared.clone());
     engine.on_var(move |name, index, mut context| match Lookup::from_index(index) {
@@ -104,7 +111,7 @@ pub fn build(shared: &Rc<Shared>) -> (Engine, Builtins) {
             with_block(context, inputs, &for_blocks.context)
         })
         .expect("`with` is reserved, so it is free for custom syntax");
-    (engine, builtins)
+    builtins
 }
 
 fn register_printing(engine: &mut Engine, context: &Rc<RefCell<Context>>) {

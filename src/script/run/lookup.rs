@@ -7,7 +7,7 @@ use rhai::{Expr, Position};
 const TAG_SHIFT: u32 = 28;
 
 /// The start of a function's or a loop's body.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mark {
     line: u16,
     /// 0 for a function, 1 for a loop directly inside it, and so on.

@@ -3,6 +3,8 @@
 mod dispatch;
 mod engine;
 mod globals;
+mod growth;
+mod host;
 mod loan;
 mod lookup;
 mod monitor;
@@ -11,8 +13,9 @@ mod summary;
 mod trace;
 mod with;
 
-pub use dispatch::{APART, CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
+pub use dispatch::{ALLOCATORS, APART, CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
 pub use globals::Cells;
+pub use host::Extension;
 pub use loan::{LOAN, LOCATED, Loan, locate_race};
 pub use lookup::{Lookup, Mark};
 pub use monitor::{Budget, Control, Interruption};

@@ -1,5 +1,6 @@
 //! Watches running code: finds the loop that does not end, and stops it when asked.
 
+use super::growth::Growth;
 use super::{MAX_CALL_DEPTH, Mark};
 use crate::script::{Location, Program};
 use foldhash::HashSet;
@@ -61,6 +62,7 @@ pub struct Monitor {
     started: Instant,
     period_ends: Duration,
     marks: u32,
+    growth: Growth,
     latest: Mark,
     /// The outermost loop or function that came round in this period, by call level and loop depth.
     outermost: Option<((usize, u8), Mark)>,
@@ -80,6 +82,7 @@ impl Monitor {
             started: Instant::now(),
             period_ends: PERIOD,
             marks,
+            growth: Growth::default(),
             latest,
             outermost,
             blamed,
@@ -130,7 +133,7 @@ impl Monitor {
             }
         }
         if let Some((limit, in_use)) = self.budget.memory
-            && in_use() > limit
+            && self.growth.next_peak(in_use(), mark) > limit
         {
             self.interruption = Some(Interruption::OutOfMemory(limit));
         }
@@ -139,6 +142,12 @@ impl Monitor {
             self.check_time();
         }
         self.interruption.is_none()
+    }
+
+    /// Between marks. Returns false if the script must stop.
+    pub fn check_memory(&mut self) -> bool {
+        let passed = self.budget.memory.filter(|(limit, in_use)| in_use() > *limit);
+        passed.inspect(|(limit, _)| self.interruption = Some(Interruption::OutOfMemory(*limit))).is_none()
     }
 
     fn check_time(&mut self) {

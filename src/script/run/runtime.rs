@@ -1,5 +1,6 @@
 use super::engine::{self, Shared};
 use super::globals::Globals;
+use super::host::{Extension, HostFunctions};
 use super::monitor::Monitor;
 use super::summary::summary;
 use super::{Budget, Cells, Control, Interruption, RhaiResult, Sampler};
@@ -33,7 +34,16 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(mut context: Context, control: Arc<Control>, budget: Budget, native: Option<Native>) -> Self {
+    pub fn new(
+        mut context: Context,
+        control: Arc<Control>,
+        budget: Budget,
+        native: Option<Native>,
+        extension: Option<Extension>,
+    ) -> Self {
+        let mut engine = Engine::new();
+        let host = HostFunctions::register(extension, &mut engine);
+        let native = native.filter(|_| !host.replaces_any).map(|native| native.with_host_functions(host.names));
         context.memory = budget.memory;
         let shared = Rc::new(Shared {
             context: Rc::new(RefCell::new(context)),
@@ -44,7 +54,7 @@ impl Runtime {
             native,
             trace: Arc::default(),
         });
-        let (engine, builtins) = engine::build(&shared);
+        let builtins = engine::prepare(&mut engine, &shared);
         Self { engine, compiler: Compiler::new(builtins), shared, caches: Caches::new(), profile: None }
     }
 
@@ -171,6 +181,11 @@ impl Runtime {
         self.shared.native.iter().for_each(Native::finish);
         let near = monitor.culprit().position();
         let diagnostic = match (outcome, monitor.interruption) {
+            // Outside a loop, the step that took the memory says more than the start of its function.
+            (Ok(Err(error)), Some(full @ Interruption::OutOfMemory(_))) if monitor.culprit().loop_depth == 0 => {
+                let at = Some(error.unwrap_inner().position()).filter(|at| !at.is_none());
+                explain::interrupted(full, program.sources.locate(at.unwrap_or(near)))
+            }
             (_, Some(interruption)) => explain::interrupted(interruption, program.sources.locate(near)),
             (Ok(Ok(())), _) => return Ok(()),
             (Ok(Err(error)), _) if matches!(*error, EvalAltResult::Exit(..)) => return Ok(()),

@@ -3,28 +3,11 @@
 mod grammar;
 
 use super::{Layout, Native};
-use crate::canvas::frame::Probe;
-use crate::canvas::{Canvas, Limits, Readback};
-use crate::geometry::pixels::Pixels;
-use crate::script::{Budget, Cells, Context, Files, Outputs, PrintLog, Program, Random, Runtime};
+use crate::script::{Cells, Program, Random, Runtime, scratch};
 use grammar::Grammar;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::{Arc, mpsc};
-
-struct NoGpu;
-
-impl Readback for NoGpu {
-    fn read(&mut self, _: Probe) -> Result<Pixels, String> {
-        Err("there is no GPU".into())
-    }
-}
-
-impl Files for &str {
-    fn read(&mut self, _: &Path) -> std::io::Result<Arc<[u8]>> {
-        Ok(self.as_bytes().into())
-    }
-}
+use std::sync::mpsc;
 
 struct Runner {
     runtime: Runtime,
@@ -32,25 +15,16 @@ struct Runner {
 }
 
 impl Runner {
-    fn canvas() -> Canvas {
-        let limits =
-            Limits { texture_side: 64, buffer_bytes: 1 << 24, smooth_by_default: false, float_formats: [false; 2] };
-        Canvas::new(limits, Box::new(NoGpu))
-    }
-
     fn new(native: Option<Native>) -> Self {
         let (sender, printed) = mpsc::channel();
-        let outputs =
-            Outputs::new(Path::new(""), PrintLog::default(), Box::new(move |line| drop(sender.send(line.into()))));
-        let context = Context::new(Self::canvas(), outputs, 0);
-        Self { runtime: Runtime::new(context, Arc::default(), Budget::default(), native), printed }
+        Self { runtime: scratch::runtime(native, Box::new(move |line| drop(sender.send(line.into())))), printed }
     }
 
     /// What the set-up and two frames print, how each ends, and the state that they leave.
     fn story(&mut self, program: &Rc<Program>, is_timed: bool) -> String {
         let runtime = &mut self.runtime;
         runtime.install(program, Cells::default());
-        (runtime.context().canvas, runtime.context().random) = (Self::canvas(), Random::new(0));
+        (runtime.context().canvas, runtime.context().random) = (scratch::canvas(), Random::new(0));
         let mut story = Vec::new();
         for frame in 0..3 {
             runtime.time_lines(frame == 2 && is_timed);
@@ -78,8 +52,10 @@ fn seeds() -> std::ops::Range<u64> {
 }
 
 /// Where the two stories part, if they do.
-fn difference(runners: &mut [Runner; 2], mut sketch: &str) -> Option<String> {
-    let program = Rc::new(runners[0].runtime.compile(&mut sketch, Path::new("sketch.rhai"), &Program::default()).ok()?);
+fn difference(runners: &mut [Runner; 2], sketch: &str) -> Option<String> {
+    let program = Rc::new(
+        runners[0].runtime.compile(&mut sketch.as_bytes(), Path::new("sketch.rhai"), &Program::default()).ok()?,
+    );
     // Timing by line must change nothing either. It compiles all again, so only some get it.
     let is_timed = sketch.len().is_multiple_of(4);
     let [interpreted, native] = runners.each_mut().map(|runner| runner.story(&program, is_timed));

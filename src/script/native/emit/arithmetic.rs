@@ -6,7 +6,7 @@ use crate::script::native::layout::kind;
 use crate::script::native::plan::{Operator, Quick, Type};
 use crate::script::native::support;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, Value, ValueDef, types};
+use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, Opcode, Value, ValueDef, types};
 
 /// Is given each result that the code can come to, and must end the block.
 pub type Sink<'s, 'a> = &'s mut dyn FnMut(&mut Emitter<'a>, Val);
@@ -50,6 +50,26 @@ impl<'a> Emitter<'a> {
 
     pub fn constant_int(&self, value: Value) -> Option<i64> {
         if let InstructionData::UnaryImm { imm, .. } = self.constant(value)? { Some(imm.bits()) } else { None }
+    }
+
+    /// A colour's four levels as one word, if each is an integer or a constant.
+    pub fn packed_color(&mut self, levels: &[Value]) -> Option<Value> {
+        let integer = |this: &mut Self, level: &Value| match this.constant(*level)? {
+            InstructionData::Unary { opcode: Opcode::FcvtFromSint, arg } => Some(arg),
+            _ => this
+                .constant_float(&Val::Float(*level))
+                .filter(|level| level.fract() == 0.0)
+                .map(|level| this.int(level as i64)),
+        };
+        let integers = levels.iter().map(|level| integer(self, level)).collect::<Option<Vec<_>>>()?;
+        let (mut word, least, most) = (self.int(0), self.int(0), self.int(255));
+        for (level, shift) in integers.into_iter().zip([0, 8, 16, 24]) {
+            let level = self.b.ins().smax(level, least);
+            let level = self.b.ins().smin(level, most);
+            let level = self.b.ins().ishl_imm_u(level, shift);
+            word = self.b.ins().bor(word, level);
+        }
+        Some(word)
     }
 
     fn constant_float(&self, value: &Val) -> Option<f64> {

@@ -104,9 +104,13 @@ impl<'a> Emitter<'a> {
             return sink(self, Val::from_parts(guess.result, &Vec::from_iter(words.into_iter().flatten()), None, None));
         }
         if let ("set_pixel", [_, Val::Int(column), Val::Int(row), ..]) = (guess.declaration.name, values) {
-            let colour = words[3..].iter().flatten().copied();
+            let levels = Vec::from_iter(words[3..].iter().flatten().copied());
+            let (function, colour) = match self.packed_color(&levels) {
+                Some(word) => (support::set_packed_pixel as *const (), vec![word]),
+                None => (support::set_pixel as _, levels),
+            };
             let arguments = Vec::from_iter(words[0].into_iter().chain([*column, *row]).chain(colour));
-            let (is_set, first) = (self.call(support::set_pixel as _, &arguments, Some(types::I8)), self.cold_block());
+            let (is_set, first) = (self.call(function, &arguments, Some(types::I8)), self.cold_block());
             self.require(is_set, first);
             sink(self, Val::Unit);
             self.resume(first);

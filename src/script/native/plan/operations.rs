@@ -6,14 +6,12 @@ use crate::script::api;
 use crate::script::compile::chain::{ITERATING, Link, join, split};
 use crate::script::compile::tree::{block, call_hash, variable};
 use crate::script::native::layout::key_words;
-use crate::script::run::{APART, Loan, NO_SETTER};
+use crate::script::run::{ALLOCATORS, APART, Loan, NO_SETTER};
 use rhai::{BinaryExpr, Expr, FnCallExpr, ImmutableString, OpAssignment, Position, Stmt, StmtBlock};
 
 /// Rhai's own functions that leave their first argument as it is. Any other is taken to change it.
 const READ_ONLY: &str = "abs contains debug ends_with extract get is_empty is_even is_finite is_infinite is_nan is_odd is_zero keys len \
     max min parse_float parse_int print range sign starts_with sub_string to_debug to_float to_int to_lower to_string to_upper type_of values";
-/// Lowering sends these to functions that check them first.
-const CHECKED: [&str; 2] = ["pad", "blob"];
 
 impl Site {
     pub(super) fn other(fallback: Expr, operands: usize) -> Self {
@@ -138,11 +136,16 @@ impl Translator<'_> {
                 .method(position, name, arity - 1)
                 .filter(|_| !is_native || call.hashes.native() != call_hash(name, arity)),
         };
-        let builtin =
-            (is_native || script.is_none()) && !CHECKED.contains(&name) && (is_method || (name, arity) != ("clear", 1));
+        let builtin = (is_native || script.is_none())
+            && !ALLOCATORS.contains(&name)
+            && (is_method || (name, arity) != ("clear", 1));
         let is_plain_keyword = ["type_of", "Fn", "curry", "is_def_fn"].contains(&name);
         let is_known = script.is_some() || !overloads.is_empty() || is_plain_keyword;
-        let is_open = !is_known || name == "call" || (is_method && self.units.may_be_in_a_map(name));
+        // A host's function may call back into the script.
+        let is_open = !is_known
+            || self.units.table().is_hosts(name)
+            || name == "call"
+            || (is_method && self.units.may_be_in_a_map(name));
         let calls_back = script.is_none() && ITERATING.contains(&name) && arity > 1;
         let is_read_only =
             is_plain_keyword || overloads.leave_first_alone() || READ_ONLY.split(' ').any(|other| other == name);

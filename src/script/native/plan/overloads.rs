@@ -5,7 +5,7 @@ use crate::geometry::array::Numbers;
 use crate::script::api;
 use crate::script::bind::{Colors, Declaration, Given, Kinded};
 use crate::script::native::small::Small;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rhai::{Dynamic, Engine};
 use std::any::TypeId;
 use std::cell::Cell;
@@ -54,10 +54,13 @@ impl Overload {
 }
 
 /// Every function of the engine, by name and number of arguments, in the order that Rhai prefers them.
-pub struct Table(HashMap<(String, usize), Rc<[Overload]>>);
+pub struct Table {
+    all: HashMap<(String, usize), Rc<[Overload]>>,
+    host_names: HashSet<String>,
+}
 
 impl Table {
-    pub fn new(engine: &Engine) -> Self {
+    pub fn new(engine: &Engine, host_names: HashSet<String>) -> Self {
         let mut all: HashMap<_, Vec<Overload>> = HashMap::default();
         let ours = api::declarations().flat_map(|declaration| {
             declaration.overloads().map(move |types| (declaration.engine_name(), types, Some(declaration)))
@@ -76,11 +79,15 @@ impl Table {
         all.values_mut().for_each(|known| {
             known.sort_by_cached_key(|overload| overload.types.iter().map(|ty| *ty == ANY).collect::<Vec<_>>())
         });
-        Self(all.into_iter().map(|(key, known)| (key, known.into())).collect())
+        Self { all: all.into_iter().map(|(key, known)| (key, known.into())).collect(), host_names }
+    }
+
+    pub fn is_hosts(&self, name: &str) -> bool {
+        self.host_names.contains(name)
     }
 
     pub fn find(&self, name: &str, arity: usize) -> Overloads {
-        let all = self.0.get(&(name.to_owned(), arity)).cloned().unwrap_or_default();
+        let all = self.all.get(&(name.to_owned(), arity)).cloned().unwrap_or_default();
         let deciding = (0..arity.min(32))
             .filter(|at| all.iter().any(|overload| overload.types[*at] != ANY))
             .map(|at| 1 << at)

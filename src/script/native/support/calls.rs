@@ -26,6 +26,9 @@ pub extern "C" fn operate(
 ) -> Done {
     // SAFETY: by the contract, there is an argument for the subject and for each operand.
     let args = unsafe { std::slice::from_raw_parts_mut(args, site.operands + usize::from(site.has_subject)) };
+    if machine.may_be_full && !machine.check_memory(site.position) {
+        return null();
+    }
     machine.guarded(null(), |machine| {
         let done = match &site.action {
             Action::Call(call) => machine.call_site(site, call, args, outer, out),

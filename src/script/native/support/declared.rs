@@ -44,6 +44,10 @@ pub extern "C" fn set_pixel(picture: &Texture, column: usize, row: usize, r: f64
     picture.set_pixel_again(column, row, Color::new(r, g, b, a).to_rgba())
 }
 
+pub extern "C" fn set_packed_pixel(picture: &Texture, column: usize, row: usize, rgba: u64) -> bool {
+    picture.set_pixel_again(column, row, (rgba as u32).to_le_bytes())
+}
+
 /// After a direct call has failed.
 pub extern "C" fn take_mishap(machine: &mut Machine) {
     let context = &mut *machine.shared.context.borrow_mut();

@@ -56,6 +56,7 @@ pub struct Machine<'a> {
     pub trace: &'a Trace,
     /// Whether the running frame may hold something that must be dropped when its function ends.
     pub frame_is_used: bool,
+    pub may_be_full: bool,
     pub this: This,
     pub error: Option<Box<EvalAltResult>>,
     panic: Option<Box<dyn Any + Send>>,
@@ -113,6 +114,7 @@ impl Machine<'_> {
             context: shared.context.as_ptr(),
             trace: &shared.trace,
             frame_is_used: false,
+            may_be_full: false,
             this,
             error: None,
             panic: None,
@@ -200,6 +202,16 @@ impl Machine<'_> {
             self.error = Some(EvalAltResult::ErrorTerminated(Dynamic::UNIT, mark.position()).into());
         }
         may_go_on
+    }
+
+    /// Returns false if the script must stop.
+    #[cold]
+    pub fn check_memory(&mut self, position: Position) -> bool {
+        self.may_be_full = !self.shared.monitor.borrow_mut().check_memory();
+        if self.may_be_full {
+            self.error = Some(EvalAltResult::ErrorTerminated(Dynamic::UNIT, position).into());
+        }
+        !self.may_be_full
     }
 
     /// A panic must not unwind through machine code. It is held, and goes on from where Rhai called in.

@@ -15,7 +15,7 @@ mod values;
 
 pub use calls::operate;
 pub use control::*;
-pub use declared::{learn, set_pixel, take_mishap};
+pub use declared::{learn, set_packed_pixel, set_pixel, take_mishap};
 pub use machine::{Code, Entry, Machine, This, find_global, open_cell, pass_mark};
 pub use numbers::*;
 pub use paths::find_number;

@@ -125,6 +125,7 @@ impl Machine<'_> {
         self.frame_is_used = true;
         if self.memory.is_some_and(|(limit, in_use)| in_use() > limit) {
             self.native.ticker.is_due.store(true, Relaxed);
+            self.may_be_full = true;
         }
     }
 
