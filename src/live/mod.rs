@@ -3,6 +3,7 @@
 mod carry;
 mod clock;
 mod reload;
+mod report;
 mod session;
 mod status;
 mod version;

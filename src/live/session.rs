@@ -13,13 +13,11 @@ use crate::script::{
 };
 use rhai::Dynamic;
 use std::collections::VecDeque;
-use std::mem::take;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-const MOST_VARIABLES_SHOWN: usize = 200;
 /// Rhai parses and runs by recursion. Only the pages that get used take up memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
@@ -75,11 +73,11 @@ pub struct Session {
     pub(super) untunable: Option<u64>,
     path: PathBuf,
     has_file: bool,
-    files: SketchFiles,
-    inspect: Inspect,
-    time: Timekeeper,
-    script_time: Option<Duration>,
-    view: Option<View>,
+    pub(super) files: SketchFiles,
+    pub(super) inspect: Inspect,
+    pub(super) time: Timekeeper,
+    pub(super) script_time: Option<Duration>,
+    pub(super) view: Option<View>,
     /// The size as of the last frame that ran, or the set-up.
     known_size: glam::Vec2,
 }
@@ -289,50 +287,12 @@ impl Session {
         (frame, outcome)
     }
 
-    fn settings(&self) -> Settings {
+    pub(super) fn settings(&self) -> Settings {
         self.version.as_ref().map_or_else(|| self.runtime.context().canvas.settings, |version| version.settings)
     }
 
-    fn wanted_view(&self) -> View {
+    pub(super) fn wanted_view(&self) -> View {
         let settings = self.settings();
         self.runtime.context().canvas.view_with(settings)
-    }
-
-    fn report(&mut self, after_save: bool) -> Update {
-        let (settings, view) = (self.settings(), self.wanted_view());
-        self.status.native_functions = self.runtime.native_functions();
-        self.status.variables = self.runtime.variables(if self.inspect.variables { MOST_VARIABLES_SHOWN } else { 0 });
-        self.status.costs.take_if(|_| !self.inspect.costs);
-        let Context { canvas, assets, shaders, warnings, program, .. } = &mut *self.runtime.context();
-        assets.end_frame();
-        shaders.end_frame();
-        if assets.has_news || shaders.has_news {
-            self.files.watch_assets(assets.stamps(), shaders.stamps());
-        }
-        self.status.warnings = [program.warnings.as_slice(), warnings].concat();
-        self.status.params = program.params.borrow().list();
-        self.status.source = self.version.as_ref().and_then(|version| version.program.sources.main_text());
-        self.status.is_preview = program.is_preview;
-        let mut frames = take(&mut canvas.finished);
-        if self.view.replace(view) != Some(view) && frames.is_empty() {
-            canvas.begin(settings);
-            frames.push(canvas.finish());
-        }
-        if after_save {
-            canvas.ledger.forget_dead(&frames);
-        }
-        if let Some(version) = self.version.as_ref().filter(|_| canvas.ledger.has_newcomers()) {
-            version.name_meshes();
-        }
-        let meshes = canvas.ledger.report();
-        // The rows describe the picture that is showing.
-        let paints = frames.iter().flat_map(|frame| &frame.passes).any(|pass| pass.paints());
-        if paints || (self.status.state == State::Running && self.script_time.is_some()) {
-            self.status.meshes = meshes;
-        }
-        self.status.frames = self.time.frames();
-        self.status.canvas_size = view.size.to_array();
-        self.status.fixed_size = settings.fixed_size.is_some();
-        Update { frames, status: self.status.clone(), script_time: self.script_time.take() }
     }
 }

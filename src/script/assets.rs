@@ -34,7 +34,8 @@ struct Entry {
     /// `None` if the file could not be read as it is now.
     content: Option<Content>,
     pictures: Vec<WeakTexture>,
-    meshes: Vec<WeakDrawable>,
+    /// By address.
+    meshes: HashMap<usize, WeakDrawable>,
     font: Option<FontId>,
     /// Stays watched with nothing holding it: the set-up used it, or it is yet to be mended.
     pinned: bool,
@@ -81,7 +82,7 @@ impl Entry {
             Kind::Model => {
                 let mesh = model::read(&bytes)?;
                 canvas.check_fits(&mesh)?;
-                self.meshes.iter().filter_map(WeakDrawable::upgrade).for_each(|holder| holder.replace(mesh.clone()));
+                self.meshes.values().filter_map(WeakDrawable::upgrade).for_each(|holder| holder.replace(mesh.clone()));
                 Content::Model(mesh)
             }
             Kind::Font => {
@@ -137,8 +138,10 @@ impl Assets {
         holder.replace(mesh);
         // It follows only the file that it loaded last.
         for ((other, kind), entry) in &mut self.entries {
-            entry.meshes.retain(|mesh| mesh.upgrade().is_some_and(|mesh| mesh.address() != holder.address()));
-            entry.meshes.extend((other == path && *kind == Kind::Model).then(|| holder.downgrade()));
+            entry.meshes.remove(&holder.address());
+            entry
+                .meshes
+                .extend((other == path && *kind == Kind::Model).then(|| (holder.address(), holder.downgrade())));
         }
         Ok(())
     }
@@ -182,7 +185,7 @@ impl Assets {
         let before = self.entries.len();
         self.entries.retain(|_, entry| {
             entry.pictures.retain(|picture| picture.upgrade().is_some());
-            entry.meshes.retain(|mesh| mesh.upgrade().is_some());
+            entry.meshes.retain(|_, mesh| mesh.upgrade().is_some());
             let held = entry.font.is_some() || !entry.pictures.is_empty() || !entry.meshes.is_empty();
             std::mem::take(&mut entry.used_this_frame) || entry.pinned || held
         });

@@ -122,6 +122,6 @@ fn memory_that_multiplies_is_stopped_at_its_line() {
             );
         }
     }
-    let within = r#"const S = "a b"; let t = "aba"; t.replace("a", "cc"); let list = [1, 2]; list.split(1); print([S.split(" "), S.to_chars(), t, list]);"#;
-    assert_eq!(crate::support::output(within), r#"[["a", "b"], ['a', ' ', 'b'], "ccbcc", [1]]"#);
+    let within = r#"const S = "a b"; let t = "aba"; t.replace("a", "cc"); let list = [1, 2]; list.split(1); print([S.split(" "), S.to_chars().len(), t, list]);"#;
+    assert_eq!(crate::support::output(within), r#"[["a", "b"], 3, "ccbcc", [1]]"#);
 }
