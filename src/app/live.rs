@@ -71,6 +71,14 @@ impl Live {
         let inset = self.room.inset;
         let delay = self.screen.draw(|context, window| {
             self.overlay.show(context, &mut self.sketch);
+            // A drag in the editor then shows in this very frame, which takes the place of the next that was due.
+            let saves = self.sketch.status().reload_count;
+            if self.sketch.status().is_preview && self.sketch.collect().is_ok_and(|news| news) {
+                if self.sketch.status().reload_count != saves {
+                    self.next_frame = Instant::now() + self.frame_period;
+                }
+                context.request_repaint();
+            }
             let editor =
                 self.overlay.editor.as_ref().map_or(0.0, |editor| editor.width_in(context.content_rect().width()));
             self.room.inset = (editor * context.pixels_per_point()).round();

@@ -23,7 +23,8 @@ impl ParamValue {
         match *self {
             Self::Integer(whole) => Some(whole as f64),
             Self::Float(number) => Some(number),
-            Self::Bool(_) | Self::Text(_) => None,
+            Self::Text(ref text) => text.parse().ok(),
+            Self::Bool(_) => None,
         }
     }
 

@@ -45,7 +45,7 @@ fn soak(gpu: &Gpu) {
     let path = folder.path().join("soak.rhai");
     let mut sketch = Sketch::open(&path, gpu, Options { fps: Some(60.0), watch: false, ..Options::default() });
     println!(
-        "| Saves | Frames | Errors | Heap, MB | Resident, MB | Buffers | Textures | Bind groups | Pipelines | Shaders |\n|{}",
+        "| Saves | Frames | Errors | Heap, MB | Resident, MB | Buffers | Texture views | Bind groups | Pipelines | Shaders |\n|{}",
         "---|".repeat(10)
     );
     for n in 0..SAVES {
@@ -56,8 +56,9 @@ fn soak(gpu: &Gpu) {
         if (n + 1) % 100 == 0 {
             gpu.wait().unwrap();
             let (live, status) = (gpu.device.get_internal_counters().hal, sketch.status());
-            let counts = [live.buffers, live.textures, live.bind_groups, live.render_pipelines, live.shader_modules]
-                .map(|count| count.read().to_string());
+            let counts =
+                [live.buffers, live.texture_views, live.bind_groups, live.render_pipelines, live.shader_modules]
+                    .map(|count| count.read().to_string());
             let (heap, resident) = (ALLOCATOR.allocated() as f64 / 1e6, resident_megabytes());
             println!(
                 "| {} | {} | {} | {heap:.1} | {resident:.0} | {} |",
@@ -105,7 +106,6 @@ fn tenfold(gpu: &Gpu) {
 
 fn main() {
     let gpu = Gpu::headless().unwrap();
-    tenfold(&gpu);
-    println!();
     soak(&gpu);
+    tenfold(&gpu);
 }

@@ -23,6 +23,11 @@ impl Version {
         read_text(&self.path)
     }
 
+    /// Waits for the disk, before the only other copy of its text is replaced.
+    pub fn sync(&self) -> io::Result<()> {
+        std::fs::File::options().append(true).open(&self.path)?.sync_all()
+    }
+
     fn thumbnail_path(&self) -> PathBuf {
         self.path.with_extension("jpg")
     }
@@ -120,9 +125,7 @@ impl History {
         };
         let version =
             Version { number, kept_at: SystemTime::now(), path: self.path_of(number), bytes: text.len() as u64 };
-        file.write_all(text.as_bytes())
-            .and_then(|()| file.sync_all())
-            .inspect_err(|_| _ = std::fs::remove_file(&version.path))?;
+        file.write_all(text.as_bytes()).inspect_err(|_| _ = std::fs::remove_file(&version.path))?;
         self.versions.push(version.clone());
         while self.versions.len() > MOST_VERSIONS
             || self.versions.iter().map(|version| version.bytes).sum::<u64>() > MOST_BYTES

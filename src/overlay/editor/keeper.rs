@@ -81,7 +81,7 @@ impl Keeper {
     fn write_draft(&mut self) -> io::Result<()> {
         // One that another window has written is not this one's to replace.
         if let Some(other) = self.history.draft().filter(|found| Some(found) != self.draft.as_ref()) {
-            self.history.keep(&other)?;
+            self.history.keep(&other)?.sync()?;
         }
         let text = self.unsaved().cloned();
         let written = self.history.set_draft(text.as_deref());
@@ -105,7 +105,7 @@ impl Keeper {
     /// Keeps the texts that are about to be replaced, and says so if it cannot.
     fn set_aside(&mut self, texts: impl IntoIterator<Item = String>) -> bool {
         self.keep_what_ran();
-        let kept = texts.into_iter().try_for_each(|text| self.history.keep(&text).map(drop));
+        let kept = texts.into_iter().try_for_each(|text| self.history.keep(&text)?.sync());
         self.problem = kept.err().map(|error| {
             format!("Nothing was changed, because the text that it would replace cannot be kept: {error}.")
         });
