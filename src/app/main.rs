@@ -24,6 +24,9 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: cap::Cap<mimalloc::MiMalloc> = cap::Cap::new(mimalloc::MiMalloc, usize::MAX);
 
+/// On a smaller stack, the library has to map one of its own for each frame.
+const STACK_BYTES: usize = 256 << 20;
+
 type Failure = Box<dyn std::error::Error>;
 
 /// Unlike `eprintln!`, this survives a closed terminal.
@@ -45,7 +48,7 @@ fn main() -> ExitCode {
     }
     let cli = Cli::parse();
     let outcome = match (cli.command, cli.live) {
-        (Some(Command::Render(render)), _) => render::run(&render),
+        (Some(Command::Render(render)), _) => stacker::grow(STACK_BYTES, || render::run(&render)),
         (Some(Command::Check(headless)), _) => render::check(&headless),
         (Some(Command::New { name }), _) => starting::new(name),
         (Some(Command::Examples { name }), _) => starting::examples(name.as_deref()),

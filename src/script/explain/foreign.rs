@@ -35,6 +35,10 @@ const NAMES: &[(&str, &str)] = &[
     ("image", "Write `picture.draw(x, y)`."),
     ("loadPixels updatePixels", "Leave it out. `picture.set_pixel(x, y, colour)` shows at the next draw."),
     ("createGraphics", "Write `Fbo(width, height)`, and draw into it in `with fbo { }`."),
+    (
+        "createSlider createCheckbox createColorPicker createSelect",
+        "Write `param(\"size\", 50, 0, 100)`, which gives the value.",
+    ),
     ("loadFont", "Write `Font(\"name.ttf\")`."),
     ("loadShader createShader", "Write `Shader(\"name.frag\")`."),
     ("box", "Make a `cube(...)` once, and draw it in `with camera { }`."),
