@@ -31,7 +31,9 @@ impl DraggedNumber {
     /// It keeps its number of decimals, so an integer stays one. Returns whether the text has changed.
     pub fn move_by(&mut self, points: f32, text: &mut String) -> bool {
         let unit = 10_f64.powi(-(self.decimals.min(15) as i32));
-        let value = self.first_value + f64::from(points) * (self.first_value.abs() / 100.0).max(unit / 5.0);
+        // A second decimal asks for fine steps, however large the number is.
+        let most = if self.decimals > 1 { unit } else { f64::MAX };
+        let value = self.first_value + f64::from(points) * (self.first_value.abs() / 100.0).clamp(unit / 5.0, most);
         // Adding zero takes the sign off a negative zero.
         let value = (if self.may_be_negative { value } else { value.max(0.0) } / unit).round() * unit + 0.0;
         let (span, written) = (self.start..self.start + self.written.len(), format!("{value:.*}", self.decimals));
