@@ -122,6 +122,8 @@ fn memory_that_multiplies_is_stopped_at_its_line() {
             );
         }
     }
+    let rising = "let kept = []; for side in [200, 400, 600, 2000, 9] { kept.push(zeros([side, side])); }";
+    assert_eq!(crate::command_line::kiln_live(rising, "check SKETCH --max-memory 64", &[]).stderr, "");
     let within = r#"const S = "a b"; let t = "aba"; t.replace("a", "cc"); let list = [1, 2]; list.split(1); print([S.split(" "), S.to_chars().len(), t, list]);"#;
     assert_eq!(crate::support::output(within), r#"[["a", "b"], 3, "ccbcc", [1]]"#);
 }

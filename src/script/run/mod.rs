@@ -15,6 +15,8 @@ mod with;
 
 pub use dispatch::{ALLOCATORS, APART, CLEAR_CANVAS, EITHER_METHOD, NO_SETTER, SIZE_CHECKED};
 pub use globals::Cells;
+#[cfg(feature = "native")]
+pub use growth::LEAST_STEP;
 pub use host::Extension;
 pub use loan::{LOAN, LOCATED, Loan, locate_race};
 pub use lookup::{Lookup, Mark};

@@ -57,6 +57,8 @@ pub struct Machine<'a> {
     /// Whether the running frame may hold something that must be dropped when its function ends.
     pub frame_is_used: bool,
     pub may_be_full: bool,
+    /// The bytes in use when it last looked.
+    pub in_use: usize,
     pub this: This,
     pub error: Option<Box<EvalAltResult>>,
     panic: Option<Box<dyn Any + Send>>,
@@ -115,6 +117,7 @@ impl Machine<'_> {
             trace: &shared.trace,
             frame_is_used: false,
             may_be_full: false,
+            in_use: usize::MAX,
             this,
             error: None,
             panic: None,

@@ -4,6 +4,7 @@ use super::Machine;
 use crate::script::bind::{Given, is_small_type};
 use crate::script::native::layout::{address_of, bits_of, is_plain, is_untouched, kind, kind_of, write_plain};
 use crate::script::native::small::Small;
+use crate::script::run::LEAST_STEP;
 use crate::script::value::apart;
 use rhai::{Array, Dynamic, Map};
 use std::mem::ManuallyDrop;
@@ -123,9 +124,11 @@ impl Machine<'_> {
     #[inline]
     pub fn allocated(&mut self) {
         self.frame_is_used = true;
-        if self.memory.is_some_and(|(limit, in_use)| in_use() > limit) {
+        let Some((limit, in_use)) = self.memory.map(|(limit, in_use)| (limit, in_use())) else { return };
+        self.may_be_full |= in_use > limit;
+        // The monitor must see each turn of a loop whose memory multiplies.
+        if in_use.saturating_sub(std::mem::replace(&mut self.in_use, in_use)) >= LEAST_STEP || self.may_be_full {
             self.native.ticker.is_due.store(true, Relaxed);
-            self.may_be_full = true;
         }
     }
 
