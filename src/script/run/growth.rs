@@ -5,7 +5,7 @@
 use super::Mark;
 
 /// Less than this in a turn is no sign of anything.
-pub const LEAST_STEP: usize = 1 << 20;
+pub const LEAST_STEP: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Growth {
