@@ -58,7 +58,7 @@ fuzz:
 	cp Cargo.lock tests/fuzz
 	for parser in obj ply shader script editor; do \
 		mkdir -p target/corpus/$$parser && \
-		PARSER=$$parser cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none parsers \
+		PARSER=$$parser cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none --codegen-units 16 parsers \
 			target/corpus/$$parser scripts tests/scenes -- -max_total_time=600 -max_len=4096 -timeout=10 || exit 1; \
 	done
 

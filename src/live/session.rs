@@ -244,8 +244,8 @@ impl Session {
         let (mut frame, outcome) = self.record(self.settings(), resized, events);
         if let Err(failure) = outcome {
             frame.drop_drawing();
-            if let Some(Interruption::OutOfMemory(_)) = failure.interruption {
-                // No save could run beside the state that filled the memory.
+            if let Some(Interruption::OutOfMemory(_) | Interruption::NestedTooDeep) = failure.interruption {
+                // No save could run beside the state that filled the memory, or copy one that is so deep.
                 self.version = None;
                 self.runtime.globals().cells = Cells::default();
             }

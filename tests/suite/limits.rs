@@ -127,3 +127,26 @@ fn memory_that_multiplies_is_stopped_at_its_line() {
     let within = r#"const S = "a b"; let t = "aba"; t.replace("a", "cc"); let list = [1, 2]; list.split(1); print([S.split(" "), S.to_chars().len(), t, list]);"#;
     assert_eq!(crate::support::output(within), r#"[["a", "b"], 3, "ccbcc", [1]]"#);
 }
+
+#[test]
+fn a_value_that_is_nested_without_end_is_an_error_and_the_next_save_recovers() {
+    for source in [
+        "fn draw() { let a = [];\nloop { a = [1, take(a)]; } }",
+        "fn draw() { let b = ();\nloop { b = #{ n: 1, rest: take(b) }; } }",
+        "fn draw() { let f = 1;\nloop { f = wrap(f); } } fn wrap(inner) { || inner }",
+    ] {
+        for interpret in [false, true] {
+            let mut live = Live::prepare(&[("sketch.rhai", source)], |path, options| {
+                Sketch::open(path, &GPU, Options { interpret, ..options })
+            });
+            assert!(live.run(1).error().message.contains("nested more than"), "{source}: {}", live.error());
+            assert_eq!(live.save("print(1);").output(), "1");
+        }
+    }
+    assert_eq!(
+        crate::support::output(
+            "fn knot() { let m = #{}; m.me = || m; m } let k = knot(); for i in 0..99999 { } print(1);"
+        ),
+        "1"
+    );
+}

@@ -52,6 +52,10 @@ pub fn interrupted(interruption: Interruption, location: Option<Location>) -> Di
         Interruption::Stopped | Interruption::Saved => format!("this was still running, and was stopped\n{CHECK}"),
         Interruption::OutOfTime(limit) => format!("this was still running after {} s\n{CHECK}", limit.as_secs_f64()),
         Interruption::OutOfMemory(limit) => out_of_memory(limit),
+        Interruption::NestedTooDeep => format!(
+            "a value is nested more than {} deep\nLook for a list, map or closure that is put inside a new one again and again. Keep the parts in one list.",
+            super::run::MAX_NESTING
+        ),
         Interruption::TooDeep => {
             "this function calls itself too many times over\nGive it a case in which it returns without calling itself."
                 .into()

@@ -2,7 +2,9 @@
 
 use super::globals::Globals;
 use super::monitor::Monitor;
+use super::nesting::is_nested_too_deep;
 use super::with::with_block;
+use super::{Interruption, Mark};
 use super::{LOAN, LOCATED, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch, locate_race};
 use crate::canvas::{Camera, DataBuffer};
 use crate::geometry::array::NumArray;
@@ -17,7 +19,8 @@ use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, Module, OptimizationLeve
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-const MAX_NESTING: usize = 1_000;
+const MAX_EXPRESSION_DEPTH: usize = 1_000;
+const MARKS_PER_SEARCH: u16 = 4_096;
 
 /// What Rhai's callbacks share with the runtime.
 pub struct Shared {
@@ -27,10 +30,31 @@ pub struct Shared {
     pub receiver: Cell<Dynamic>,
     pub raised: Cell<Option<Box<EvalAltResult>>>,
     pub native: Option<Native>,
+    /// Counts on from frame to frame, since a value can grow a little in each.
+    pub marks: Cell<u16>,
     pub trace: std::sync::Arc<super::Trace>,
 }
 
 impl Shared {
+    /// Looks through the top-level variables and these. Returns false if the script must stop.
+    #[cold]
+    pub fn check_nesting<'a>(&self, mut locals: impl Iterator<Item = &'a Dynamic>) -> bool {
+        let is_too_deep = locals.any(is_nested_too_deep) || self.globals.borrow().cells.iter().any(is_nested_too_deep);
+        if is_too_deep {
+            self.monitor.borrow_mut().interruption = Some(Interruption::NestedTooDeep);
+        }
+        !is_too_deep
+    }
+
+    /// Returns false if the script must stop.
+    #[inline]
+    fn pass(&self, mark: Mark, name: &str, script: &EvalContext) -> bool {
+        self.marks.update(|marks| marks.wrapping_add(1));
+        let may_go_on = self.monitor.borrow_mut().pass(mark, name, script.call_level());
+        let locals = || script.scope().iter_raw().map(|(.., value)| value).chain(script.this_ptr());
+        may_go_on && (!self.marks.get().is_multiple_of(MARKS_PER_SEARCH) || self.check_nesting(locals()))
+    }
+
     #[inline]
     fn look_up(&self, lookup: Lookup, name: &str, script: &mut EvalContext) -> RhaiResult {
         match lookup {
@@ -41,7 +65,7 @@ impl Shared {
             }
             Lookup::Receiver => Ok(self.receiver.take()),
             Lookup::Raised => self.raised.take().map_or(Ok(Dynamic::UNIT), Err),
-            Lookup::Mark(mark) if self.monitor.borrow_mut().pass(mark, name, script.call_level()) => {
+            Lookup::Mark(mark) if self.pass(mark, name, script) => {
                 // Machine code runs the whole function, and the interpreter is told to return its result.
                 match self
                     .native
@@ -67,7 +91,7 @@ pub fn prepare(engine: &mut Engine, shared: &Rc<Shared>) -> Builtins {
         .set_fail_on_invalid_map_property(true)
         // Rhai's own defaults differ between debug and release builds. The monitor stops recursion first.
         .set_max_call_levels(MAX_CALL_DEPTH + 50)
-        .set_max_expr_depths(MAX_NESTING, MAX_NESTING)
+        .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
         // Code made at run time would bypass lowering.
         .disable_symbol("eval");
 

@@ -16,6 +16,10 @@ impl Cells {
         self.0.get(slot.0)?.as_ref()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Dynamic> {
+        self.0.iter().flatten()
+    }
+
     pub fn set(&mut self, slot: Slot, value: Dynamic) {
         if self.0.len() <= slot.0 {
             self.0.resize(slot.0 + 1, None);

@@ -8,6 +8,7 @@ mod host;
 mod loan;
 mod lookup;
 mod monitor;
+mod nesting;
 mod runtime;
 mod summary;
 mod trace;
@@ -21,6 +22,7 @@ pub use host::Extension;
 pub use loan::{LOAN, LOCATED, Loan, locate_race};
 pub use lookup::{Lookup, Mark};
 pub use monitor::{Budget, Control, Interruption};
+pub use nesting::MAX_NESTING;
 pub use runtime::{Failure, Runtime};
 pub use trace::{Sampler, Trace};
 

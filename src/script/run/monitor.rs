@@ -53,6 +53,7 @@ pub enum Interruption {
     OutOfTime(Duration),
     OutOfMemory(usize),
     TooDeep,
+    NestedTooDeep,
 }
 
 pub struct Monitor {
@@ -106,7 +107,12 @@ impl Monitor {
     /// The best guess at where the time or the memory went.
     pub fn culprit(&self) -> Mark {
         self.blamed
-            .filter(|_| !matches!(self.interruption, Some(Interruption::TooDeep | Interruption::OutOfMemory(_))))
+            .filter(|_| {
+                !matches!(
+                    self.interruption,
+                    Some(Interruption::TooDeep | Interruption::NestedTooDeep | Interruption::OutOfMemory(_))
+                )
+            })
             .unwrap_or(self.latest)
     }
 

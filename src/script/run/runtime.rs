@@ -52,6 +52,7 @@ impl Runtime {
             receiver: Default::default(),
             raised: Default::default(),
             native,
+            marks: Default::default(),
             trace: Arc::default(),
         });
         let builtins = engine::prepare(&mut engine, &shared);

@@ -60,6 +60,8 @@ pub struct Machine<'a> {
     /// The bytes in use when it last looked.
     pub in_use: usize,
     pub this: This,
+    /// That of the running function.
+    frame: *const [Dynamic],
     pub error: Option<Box<EvalAltResult>>,
     panic: Option<Box<dyn Any + Send>>,
     /// Of the `with` blocks that are open.
@@ -119,6 +121,7 @@ impl Machine<'_> {
             may_be_full: false,
             in_use: usize::MAX,
             this,
+            frame: &[],
             error: None,
             panic: None,
             outers: Vec::new(),
@@ -147,8 +150,11 @@ impl Machine<'_> {
         let mut frame = spare.borrow_mut().pop().unwrap_or_else(|| vec![Dynamic::UNIT; code.slots].into());
         let (outer_is_used, outer_this) =
             (std::mem::take(&mut self.frame_is_used), std::mem::replace(&mut self.this, *this));
+        let slots = &raw mut *frame;
+        let outer_frame = std::mem::replace(&mut self.frame, slots);
         // SAFETY: the code was made for this unit, with a frame of this size and this many arguments.
-        let finished = unsafe { (code.entry)(self, frame.as_mut_ptr(), args.as_mut_ptr(), this, result) };
+        let finished = unsafe { (code.entry)(self, slots.cast(), args.as_mut_ptr(), this, result) };
+        self.frame = outer_frame;
         if self.frame_is_used {
             frame.iter_mut().filter(|slot| !is_light(slot)).for_each(|slot| drop(slot.take()));
         }
@@ -196,10 +202,17 @@ impl Machine<'_> {
     }
 
     fn visit_monitor(&mut self, mark: Mark, name: &str) -> bool {
-        let monitor = &mut *self.shared.monitor.borrow_mut();
-        let may_go_on = monitor.pass(mark, name, (self.rank >> 8) as usize);
-        self.wanted_rank =
-            monitor.outermost_rank().map_or(u64::MAX, |(level, depth)| (level as u64) << 8 | u64::from(depth));
+        // SAFETY: the frame outlives its function's run, and each slot holds a value whenever a mark is passed.
+        let slots = unsafe { &*self.frame };
+        let may_go_on = self.shared.monitor.borrow_mut().pass(mark, name, (self.rank >> 8) as usize);
+        let may_go_on =
+            may_go_on && (!self.native.ticker.is_due.load(Relaxed) || self.shared.check_nesting(slots.iter()));
+        self.wanted_rank = self
+            .shared
+            .monitor
+            .borrow()
+            .outermost_rank()
+            .map_or(u64::MAX, |(level, depth)| (level as u64) << 8 | u64::from(depth));
         self.native.ticker.wind();
         if !may_go_on {
             self.error = Some(EvalAltResult::ErrorTerminated(Dynamic::UNIT, mark.position()).into());
