@@ -5,7 +5,7 @@ use super::{Emitter, WORD};
 use crate::script::native::layout::kind;
 use crate::script::native::plan::{Operator, Quick, Type};
 use crate::script::native::support;
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, Opcode, Value, ValueDef, types};
 
 /// Is given each result that the code can come to, and must end the block.
@@ -279,10 +279,23 @@ impl<'a> Emitter<'a> {
         // The side on which it holds comes last, so that the code for that can follow with no jump.
         let mut sides = [(FloatCC::GreaterThan, above), (FloatCC::LessThan, below)];
         sides.rotate_left(matches!(operator, Operator::Greater | Operator::AtLeast).into());
-        let truths = [operator == Operator::Unequal, operator != Operator::Equal];
-        for (((side, bound), holds), next) in sides.into_iter().zip(truths).zip([self.new_block(), self.cold_block()]) {
-            let is_clear = self.b.ins().fcmp(side, x, bound);
-            self.require(is_clear, next);
+        let mut truths = [operator == Operator::Unequal, operator != Operator::Equal];
+        // A loop's test nearly always holds, so there that side comes first, and is all that a turn pays for.
+        if self.in_loop_test {
+            sides.reverse();
+            truths.reverse();
+        }
+        let second = if self.in_loop_test { self.cold_block() } else { self.new_block() };
+        for (((side, bound), holds), next) in sides.into_iter().zip(truths).zip([second, self.cold_block()]) {
+            if self.in_loop_test && next == second {
+                // With the way out named first, Cranelift lays the body out next.
+                let (is_unclear, clear) = (self.b.ins().fcmp(side.complement(), x, bound), self.new_block());
+                self.b.ins().brif(is_unclear, next, &[], clear, &[]);
+                self.resume(clear);
+            } else {
+                let is_clear = self.b.ins().fcmp(side, x, bound);
+                self.require(is_clear, next);
+            }
             let truth = self.b.ins().iconst(types::I8, i64::from(holds));
             sink(self, Val::Bool(truth));
             self.resume(next);

@@ -97,7 +97,12 @@ impl<'a> Emitter<'a> {
         self.b.switch_to_block(top);
         if each.tested_last.is_none() {
             let body = self.new_block();
-            self.branch(&each.test, [body, ended])?;
+            // A test that holds other kinds of test says nothing of how those turn out.
+            self.in_loop_test =
+                !each.test.node.any(|node| matches!(node, Node::Block(_) | Node::If(..) | Node::Logic(false, _)));
+            let tested = self.branch(&each.test, [body, ended]);
+            self.in_loop_test = false;
+            tested?;
             self.resume(body);
         }
         // As in Rhai, `continue` in a `do` skips the test.

@@ -59,6 +59,7 @@ struct Emitter<'a> {
     thunk_references: HashMap<FuncId, FuncRef>,
     /// The variable of the innermost loop that counts, until a list has been read ahead by it.
     counting: Option<Value>,
+    in_loop_test: bool,
     /// Where an error goes from here.
     on_error: Block,
     /// The loops and `with` blocks that this is inside, outermost first.
@@ -104,6 +105,7 @@ impl<'a> Emitter<'a> {
             thunk_words,
             thunk_references,
             counting,
+            in_loop_test: false,
             signatures,
             on_error,
             exits,
