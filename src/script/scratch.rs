@@ -28,7 +28,7 @@ pub fn canvas() -> Canvas {
     Canvas::new(limits, Box::new(NoGpu))
 }
 
-pub fn runtime(native: Option<Native>, on_print: Box<dyn FnMut(&str) + Send>) -> Runtime {
+pub fn runtime(native: Option<Native>, budget: Budget, on_print: Box<dyn FnMut(&str) + Send>) -> Runtime {
     let context = Context::new(canvas(), Outputs::new(Path::new(""), PrintLog::default(), on_print), 0);
-    Runtime::new(context, Arc::default(), Budget::default(), native, None)
+    Runtime::new(context, Arc::default(), budget, native, None)
 }

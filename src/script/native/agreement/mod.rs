@@ -3,11 +3,14 @@
 mod grammar;
 
 use super::{Layout, Native};
-use crate::script::{Cells, Program, Random, Runtime, scratch};
+use crate::script::{Budget, Cells, Interruption, Program, Random, Runtime, scratch};
 use grammar::Grammar;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::mpsc;
+
+/// About one sketch in 300,000 grows without bound. The interpreter gives up on it, and it is not compared.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
 
 struct Runner {
     runtime: Runtime,
@@ -17,11 +20,15 @@ struct Runner {
 impl Runner {
     fn new(native: Option<Native>) -> Self {
         let (sender, printed) = mpsc::channel();
-        Self { runtime: scratch::runtime(native, Box::new(move |line| drop(sender.send(line.into())))), printed }
+        let budget = Budget { time: native.is_none().then_some(PATIENCE), memory: None };
+        Self {
+            runtime: scratch::runtime(native, budget, Box::new(move |line| drop(sender.send(line.into())))),
+            printed,
+        }
     }
 
     /// What the set-up and two frames print, how each ends, and the state that they leave.
-    fn story(&mut self, program: &Rc<Program>, is_timed: bool) -> String {
+    fn story(&mut self, program: &Rc<Program>, is_timed: bool) -> Option<String> {
         let runtime = &mut self.runtime;
         runtime.install(program, Cells::default());
         (runtime.context().canvas, runtime.context().random) = (scratch::canvas(), Random::new(0));
@@ -31,6 +38,10 @@ impl Runner {
             // The sketch's `resized` prints every variable.
             let outcome = if frame == 0 { runtime.set_up().map(drop) } else { runtime.frame(true, &[]) };
             story.extend(self.printed.try_iter());
+            if outcome.as_ref().is_err_and(|failure| matches!(failure.interruption, Some(Interruption::OutOfTime(_)))) {
+                println!("a sketch was too slow to compare");
+                return None;
+            }
             let failure = outcome.err().map(|failure| failure.diagnostic.to_string());
             let canvas = &runtime.context().canvas;
             story.push(format!(
@@ -40,7 +51,7 @@ impl Runner {
                 canvas.settings.style.fill
             ));
         }
-        story.join("\n")
+        Some(story.join("\n"))
     }
 }
 
@@ -58,7 +69,7 @@ fn difference(runners: &mut [Runner; 2], sketch: &str) -> Option<String> {
     );
     // Timing by line must change nothing either. It compiles all again, so only some get it.
     let is_timed = sketch.len().is_multiple_of(4);
-    let [interpreted, native] = runners.each_mut().map(|runner| runner.story(&program, is_timed));
+    let (interpreted, native) = (runners[0].story(&program, is_timed)?, runners[1].story(&program, is_timed)?);
     let alike = interpreted.chars().zip(native.chars()).take_while(|(one, other)| one == other).count();
     let [one, other] =
         [&interpreted, &native].map(|story| String::from_iter(story.chars().skip(alike.saturating_sub(100)).take(300)));
