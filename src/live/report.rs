@@ -10,7 +10,8 @@ impl Session {
     pub(super) fn report(&mut self, after_save: bool) -> Update {
         let (settings, view) = (self.settings(), self.wanted_view());
         self.status.native_functions = self.runtime.native_functions();
-        self.status.variables = self.runtime.variables(if self.inspect.variables { MOST_VARIABLES_SHOWN } else { 0 });
+        self.status.variables =
+            if self.inspect.variables { self.runtime.variables(MOST_VARIABLES_SHOWN) } else { Vec::new() };
         self.status.costs.take_if(|_| !self.inspect.costs);
         let Context { canvas, assets, shaders, warnings, program, .. } = &mut *self.runtime.context();
         assets.end_frame();

@@ -20,7 +20,7 @@ pub fn find_method<'a>(names: &'a [Names], file: usize, name: &str, arity: usize
 }
 
 pub fn is_global(expr: &Expr) -> bool {
-    matches!(expr, Expr::Variable(parts, ..) if parts.0.is_some_and(|index| matches!(Lookup::from_index(index.get()), Some(Lookup::Global(_)))))
+    matches!(Lookup::of(expr), Some(Lookup::Global(_)))
 }
 
 fn native_hashes(call: &FnCallExpr, arity: usize) -> FnCallHashes {

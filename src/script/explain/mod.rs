@@ -182,8 +182,9 @@ fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> 
     });
     let is_variable =
         types.is_empty() && (program.variable_names.contains(name) || builtins.variables.contains_key(name));
-    let is_function = builtins.functions.iter().any(|(other, _)| other == name)
-        || program.signatures().any(|(other, _)| other == name);
+    let is_builtin = builtins.functions.iter().any(|(other, _)| other == name);
+    let is_own = program.signatures().any(|(other, _)| other == name);
+    let is_function = is_builtin || is_own;
     if !is_function && ((is_property && types.len() == 1) || is_variable) {
         return format!("`{name}` is a value, not a function\nLeave out the `()`.");
     }
@@ -191,11 +192,10 @@ fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> 
         return wrong_count(name, takes, types.len());
     }
     let wrong_name = |cure: &str| format!("there is no function called `{name}` that takes ({given})\n{cure}");
-    let is_own = program.signatures().any(|(other, _)| other == name);
     let callable = api::declarations().filter(|declaration| matches!(declaration.role, Role::Function | Role::Method));
     let forms: Vec<_> = callable.filter(|declaration| declaration.name == name).collect();
     // Rhai's `push`, `pop` and `map` are for lists, and a sketch may mean p5.js's.
-    let is_ours = !forms.is_empty() || builtins.functions.iter().any(|(other, _)| other == name);
+    let is_ours = !forms.is_empty() || is_builtin;
     let means_ours = match name {
         "push" | "pop" => !types.is_empty(),
         "map" => types.len() != 5,
@@ -216,12 +216,12 @@ fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> 
         );
     }
     let known =
-        || builtins.functions.iter().map(|(name, _)| name.as_str()).chain(program.signatures().map(|(name, _)| name));
-    if known().any(|known| known == name) {
+        builtins.functions.iter().map(|(name, _)| name.as_str()).chain(program.signatures().map(|(name, _)| name));
+    if is_function {
         return format!("`{name}` cannot be called with ({given})\nCheck the number of arguments, and their types.");
     }
     let define = || format!("Check the spelling, or define it with `fn {name}(...) {{ }}`.");
-    format!("there is no function called `{name}`\n{}", did_you_mean(name, known()).unwrap_or_else(define))
+    format!("there is no function called `{name}`\n{}", did_you_mean(name, known).unwrap_or_else(define))
 }
 
 /// Rhai's `text` has the property and then the type in single quotes.
