@@ -64,10 +64,12 @@ pub type Result<T> = std::result::Result<T, ArrayError>;
 pub struct NumArray {
     // Work goes through ndarray's views. Its own shared array would double the cost of a small sum.
     values: Rc<Vec<f64>>,
-    shape: SmallVec<[usize; 3]>,
+    shape: Sides,
     /// Made by a comparison. As an index, it picks where it is 1, rather than items 0 and 1.
     pub is_mask: bool,
 }
+
+pub(crate) type Sides = SmallVec<[usize; 3]>;
 
 /// A lone number is kept apart, so that plain arithmetic allocates nothing.
 #[derive(Clone, Debug)]
@@ -93,6 +95,10 @@ pub fn whole(number: f64) -> Result<i64> {
 }
 
 impl NumArray {
+    /// Of its values and its shape, for machine code that reads them.
+    #[cfg(feature = "native")]
+    pub(crate) const OFFSETS: [usize; 2] = [std::mem::offset_of!(Self, values), std::mem::offset_of!(Self, shape)];
+
     /// `values` must fill the shape exactly.
     pub fn new(shape: &[usize], values: Vec<f64>) -> Self {
         debug_assert_eq!(values.len(), shape.iter().product::<usize>());

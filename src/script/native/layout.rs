@@ -3,8 +3,10 @@
 //! Nothing promises this layout. So it is checked against real values before any code is made, and
 //! if it does not hold, everything is interpreted.
 
+use crate::geometry::array::{NumArray, Sides};
 use rhai::{Array, Dynamic, Identifier, Map};
 use std::ptr::from_ref;
+use std::rc::Rc;
 
 /// A value is two words. The first starts with one of these, and the second is its number or its box.
 pub mod kind {
@@ -105,6 +107,13 @@ pub struct Layout {
     /// In the node of a map that has only one.
     pub node_keys: i32,
     pub node_values: i32,
+    /// In a number array of up to three axes.
+    pub array_axes: i32,
+    pub array_sides: i32,
+    pub array_shared: i32,
+    /// In what its copies share.
+    pub shared_owners: i32,
+    pub shared_numbers: i32,
 }
 
 impl Layout {
@@ -179,15 +188,27 @@ impl Layout {
             && words::<_, 3>(&Identifier::from("ab")) == [0x62_61_05, 0, 0];
 
         let offset =
-            |words: [usize; 3], wanted: usize| words.iter().position(|word| *word == wanted).map(|at| at as i32 * 8);
-        let (list_words, map_words) = (words(&*list_box), words(&*map_box));
+            |words: &[usize], wanted: usize| words.iter().position(|word| *word == wanted).map(|at| at as i32 * 8);
+        let (list_words, map_words) = (&words::<_, 3>(&*list_box), &words::<_, 3>(&*map_box));
         let (map_height, map_len) = (offset(map_words, 0)?, offset(map_words, 5)?);
         let map_node = 24 - map_height - map_len;
         let node = map_words[map_node as usize / 8];
         let (key, value) = map_box.iter().nth(4).map(|(key, value)| (from_ref(key).addr(), from_ref(value).addr()))?;
         let within_node =
             |address: usize| address.checked_sub(node).filter(|offset| *offset < 1024).map(|offset| offset as i32);
+        let (shape, numbers) = (Sides::from_buf([5, 6, 7]), Rc::new(vec![0.0_f64; 9]));
+        let (shape, _second_owner) = (&words::<_, 4>(&shape), numbers.clone());
+        let [shared] = words(&numbers);
+        let (content, [shared_at, shape_at]) = (Rc::as_ptr(&numbers).addr(), NumArray::OFFSETS.map(|at| at as i32));
+        // SAFETY: an `Rc` holds the address of its allocation, in which two counts come before the content.
+        let counts =
+            (content == shared + 16).then(|| unsafe { Rc::as_ptr(&numbers).cast::<[usize; 2]>().sub(1).read() })?;
         let layout = Self {
+            array_axes: shape_at + offset(shape, 3)?,
+            array_sides: shape_at + offset(shape, 5)?,
+            array_shared: shared_at,
+            shared_owners: offset(&counts, 2)?,
+            shared_numbers: 16 + offset(&words::<_, 3>(&*numbers), numbers.as_ptr().addr())?,
             list_items: offset(list_words, list_box.as_ptr().addr())?,
             list_len: offset(list_words, 1)?,
             map_node,
@@ -196,6 +217,6 @@ impl Layout {
             node_keys: within_node(key - 4 * KEY_BYTES)?,
             node_values: within_node(value - 4 * VALUE_BYTES)?,
         };
-        (holds && offset(words(&map_of(30)), 1) == Some(map_height)).then_some(layout)
+        (holds && offset(&words::<_, 3>(&map_of(30)), 1) == Some(map_height)).then_some(layout)
     }
 }

@@ -5,7 +5,7 @@ use super::{Emitter, WORD};
 use crate::script::native::layout::kind;
 use crate::script::native::plan::{Operator, Quick, Type};
 use crate::script::native::support;
-use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, Opcode, Value, ValueDef, types};
 
 /// Is given each result that the code can come to, and must end the block.
@@ -115,10 +115,8 @@ impl<'a> Emitter<'a> {
                     (Val::Int(x), Val::Int(y), Quick::Min) => Val::Int(this.b.ins().smin(*x, *y)),
                     (Val::Int(x), Val::Int(y), _) => Val::Int(this.b.ins().smax(*x, *y)),
                     _ => {
-                        let order =
-                            if quick == Quick::Min { FloatCC::LessThanOrEqual } else { FloatCC::GreaterThanOrEqual };
                         let [x, y] = [this.float(&x), this.float(&y)];
-                        let is_first = this.b.ins().fcmp(order, x, y);
+                        let is_first = this.b.ins().fcmp(quick.order(), x, y);
                         Val::Float(this.b.ins().select(is_first, x, y))
                     }
                 };
@@ -201,15 +199,31 @@ impl<'a> Emitter<'a> {
             matches!(operator, Operator::Add | Operator::Multiply) && self.constant_float(&Val::Float(x)).is_some();
         let [x, y] = if is_turned { [y, x] } else { [x, y] };
         let result = match operator {
-            Operator::Add => self.b.ins().fadd(x, y),
-            Operator::Subtract => self.b.ins().fsub(x, y),
             Operator::Multiply if self.constant_float(&Val::Float(y)) == Some(2.0) => self.b.ins().fadd(x, x),
-            Operator::Multiply => self.b.ins().fmul(x, y),
-            Operator::Divide => self.b.ins().fdiv(x, y),
             Operator::Remainder => self.call(support::remainder as _, &[x, y], Some(types::F64)),
-            _ => self.call(support::power as _, &[x, y], Some(types::F64)),
+            Operator::Power => self.call(support::power as _, &[x, y], Some(types::F64)),
+            _ => self.arithmetic(operator, x, y),
         };
         sink(self, Val::Float(result));
+    }
+
+    /// `+`, `-`, `*` or `/`, on two floats or two vectors of them.
+    pub fn arithmetic(&mut self, operator: Operator, x: Value, y: Value) -> Value {
+        match operator {
+            Operator::Add => self.b.ins().fadd(x, y),
+            Operator::Subtract => self.b.ins().fsub(x, y),
+            Operator::Multiply => self.b.ins().fmul(x, y),
+            _ => self.b.ins().fdiv(x, y),
+        }
+    }
+
+    /// `&`, `|` or `^`.
+    pub fn on_bits(&mut self, operator: Operator, x: Value, y: Value) -> Value {
+        match operator {
+            Operator::And => self.b.ins().band(x, y),
+            Operator::Or => self.b.ins().bor(x, y),
+            _ => self.b.ins().bxor(x, y),
+        }
     }
 
     fn on_integers(&mut self, operator: Operator, x: Value, y: Value, other: Block) -> Val {
@@ -221,9 +235,7 @@ impl<'a> Emitter<'a> {
             Operator::AtMost => return compare(IntCC::SignedLessThanOrEqual),
             Operator::Greater => return compare(IntCC::SignedGreaterThan),
             Operator::AtLeast => return compare(IntCC::SignedGreaterThanOrEqual),
-            Operator::And => return Val::Int(self.b.ins().band(x, y)),
-            Operator::Or => return Val::Int(self.b.ins().bor(x, y)),
-            Operator::Xor => return Val::Int(self.b.ins().bxor(x, y)),
+            Operator::And | Operator::Or | Operator::Xor => return Val::Int(self.on_bits(operator, x, y)),
             Operator::Divide | Operator::Remainder => return Val::Int(self.divide(operator, x, y, other)),
             Operator::ShiftLeft | Operator::ShiftRight => {
                 let result =
@@ -241,9 +253,7 @@ impl<'a> Emitter<'a> {
                 (result, self.b.ins().icmp_imm_s(IntCC::Equal, result, i64::MIN))
             }
         };
-        let next = self.new_block();
-        self.b.ins().brif(overflowed, other, &[], next, &[]);
-        self.resume(next);
+        self.forbid(overflowed, other);
         Val::Int(result)
     }
 
@@ -255,65 +265,6 @@ impl<'a> Emitter<'a> {
             self.require(is_safe, other);
         }
         if operator == Operator::Divide { self.b.ins().sdiv(x, y) } else { self.b.ins().srem(x, y) }
-    }
-
-    /// Rhai forgives a rounding error, by way of a division. Only two floats that are that near need it.
-    fn compare_floats(&mut self, operator: Operator, [x, y]: [Value; 2], known: Option<f64>, sink: Sink<'_, 'a>) {
-        const NEAR: f64 = 8.0 * f64::EPSILON;
-        let [below, above] = match known {
-            Some(y) => [-NEAR, NEAR].map(|near| {
-                // As a vector, it is loaded in one step and not built in two.
-                let bytes = [(y + (y.abs() + 1.0) * near).to_le_bytes(); 2];
-                let constant = self.b.func.dfg.constants.insert(bytes.as_flattened().into());
-                let vector = self.b.ins().vconst(types::F64X2, constant);
-                self.b.ins().extractlane(vector, 0)
-            }),
-            None => {
-                let (size, [one, near]) =
-                    (self.b.ins().fabs(y), [1.0, NEAR].map(|number| self.b.ins().f64const(number)));
-                let size = self.b.ins().fadd(size, one);
-                let reach = self.b.ins().fmul(size, near);
-                [self.b.ins().fsub(y, reach), self.b.ins().fadd(y, reach)]
-            }
-        };
-        // The side on which it holds comes last, so that the code for that can follow with no jump.
-        let mut sides = [(FloatCC::GreaterThan, above), (FloatCC::LessThan, below)];
-        sides.rotate_left(matches!(operator, Operator::Greater | Operator::AtLeast).into());
-        let mut truths = [operator == Operator::Unequal, operator != Operator::Equal];
-        // A loop's test nearly always holds, so there that side comes first, and is all that a turn pays for.
-        if self.in_loop_test {
-            sides.reverse();
-            truths.reverse();
-        }
-        let second = if self.in_loop_test { self.cold_block() } else { self.new_block() };
-        for (((side, bound), holds), next) in sides.into_iter().zip(truths).zip([second, self.cold_block()]) {
-            if self.in_loop_test && next == second {
-                // With the way out named first, Cranelift lays the body out next.
-                let (is_unclear, clear) = (self.b.ins().fcmp(side.complement(), x, bound), self.new_block());
-                self.b.ins().brif(is_unclear, next, &[], clear, &[]);
-                self.resume(clear);
-            } else {
-                let is_clear = self.b.ins().fcmp(side, x, bound);
-                self.require(is_clear, next);
-            }
-            let truth = self.b.ins().iconst(types::I8, i64::from(holds));
-            sink(self, Val::Bool(truth));
-            self.resume(next);
-        }
-        let order = if matches!(operator, Operator::Less | Operator::AtMost) { [y, x] } else { [x, y] };
-        let mut relative = self.call(support::relative_difference as _, &order, Some(types::F64));
-        let (condition, bound) = match operator {
-            Operator::Equal => (FloatCC::LessThanOrEqual, f64::EPSILON),
-            Operator::Unequal => (FloatCC::UnorderedOrGreaterThan, f64::EPSILON),
-            Operator::Less | Operator::Greater => (FloatCC::GreaterThan, f64::EPSILON),
-            _ => (FloatCC::GreaterThan, -f64::EPSILON),
-        };
-        if matches!(operator, Operator::Equal | Operator::Unequal) {
-            relative = self.b.ins().fabs(relative);
-        }
-        let bound = self.b.ins().f64const(bound);
-        let exactly = self.b.ins().fcmp(condition, relative, bound);
-        sink(self, Val::Bool(exactly));
     }
 
     /// The functions of one number that are an instruction or two.

@@ -96,15 +96,32 @@ impl<'a> Emitter<'a> {
                 self.finish(value);
                 None
             }
-            Node::Op(op) => self.operation(op),
+            Node::Op(op) => {
+                let value = self.hoisted(op).or_else(|| self.operation(op));
+                if !op.site.is_pure() {
+                    self.commit();
+                }
+                // The hopeful copy may know more of the type, but must not know less.
+                value.map(|value| match self.hope.as_ref().map(|_| node.ty(&self.types)) {
+                    Some(ty) if ty != Type::Any && ty != value.ty() => {
+                        let view = self.view(&value);
+                        self.narrow(view, ty)
+                    }
+                    _ => value,
+                })
+            }
         }
     }
 
-    fn block(&mut self, nodes: &'a [Node], is_wanted: bool) -> Option<Val> {
+    pub fn block(&mut self, nodes: &'a [Node], is_wanted: bool) -> Option<Val> {
         let mut value = Val::Unit;
         for (at, node) in nodes.iter().enumerate() {
+            self.start_statement(node);
             let Node::Let(local, first) = node else {
-                value = self.evaluate(node, is_wanted && at + 1 == nodes.len())?;
+                value = match self.forecast.take_if(|forecast| forecast.is_for(node)) {
+                    Some(forecast) => self.follow_forecast(forecast)?,
+                    None => self.evaluate(node, is_wanted && at + 1 == nodes.len())?,
+                };
                 continue;
             };
             let first = self.node(first)?;
@@ -164,6 +181,12 @@ impl<'a> Emitter<'a> {
 
     /// Goes to the first block if the test holds, and otherwise to the second. `None` if it goes to neither.
     pub fn branch(&mut self, test: &'a Test, blocks: [Block; 2]) -> Option<()> {
+        let branched = self.test(test, blocks);
+        self.hope.iter_mut().for_each(|hope| hope.is_certain = false);
+        branched
+    }
+
+    fn test(&mut self, test: &'a Test, blocks: [Block; 2]) -> Option<()> {
         let value = match &test.node {
             Node::Logic(is_and, tests) => return self.logic(*is_and, tests, blocks),
             Node::Op(op) if matches!(op.site.action, Action::Operate(operator) if operator.compares() || operator == Operator::Not) => {
@@ -304,6 +327,7 @@ impl<'a> Emitter<'a> {
         } else {
             self.call(support::enter_transform as _, &[self.machine], None);
         }
+        self.commit();
         self.exits.push(Exit::With(with, self.on_error));
         let (value, failed) = self.catching(|this| this.evaluate(&with.body, is_wanted));
         let done = self.new_block();

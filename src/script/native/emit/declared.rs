@@ -155,8 +155,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// Tries each declaration that the operands may suit. A method's subject is at the end of the site's path.
-    pub fn try_guesses(&mut self, site: &Site, values: &[Val], other: Block, sink: Sink<'_, 'a>) {
-        let (mut given, guesses) = (values.to_vec(), site.guesses.get().map_or(&[][..], Vec::as_slice));
+    pub fn try_guesses(&mut self, site: &Site, guesses: &[Guess], values: &[Val], other: Block, sink: Sink<'_, 'a>) {
+        let mut given = values.to_vec();
         if !site.steps.is_empty() {
             let receiver = self.reach(&values[0], &site.steps, &values[1..], other);
             given.splice(..=site.indices(), [receiver]);

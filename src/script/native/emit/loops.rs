@@ -1,26 +1,44 @@
 //! `for`, `while`, `loop` and `do`.
 
 use super::control::Exit;
+use super::lanes::LANES;
 use super::values::{Merge, Val, View};
 use super::{Emitter, TRUSTED, WORD};
+use crate::script::native::layout::kind;
+use crate::script::native::plan::kernel::Kernel;
 use crate::script::native::plan::{Effects, For, Node, Place, Root, Type, While, Zone};
 use crate::script::native::support::{self, Items, Iteration, Machine};
 use crate::script::run::{Mark, Trace};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
+use cranelift_frontend::Variable;
 use std::mem::offset_of;
 
-/// A `for` that has begun. The fields are those of an `Iteration`.
+/// After the first few, a hopeful copy that keeps retreating is tried only once in so many turns.
+const TURNS_PER_TRY: i64 = 8;
+const FIRST_TRIES: i64 = 2;
+
+/// A `for` that has begun. The first fields are those of an `Iteration`.
 struct Begun {
     items: Value,
-    cursor: Value,
+    cursor: Variable,
     step: Value,
     count: Value,
+    /// Of the turn.
+    number: Variable,
     keeper: usize,
     /// Where its list lies, unless that is a copy.
     source: Option<Place>,
     /// If the body changes `this`: the address of the item that holds that, whose copy is in the keeper.
     own_item: Option<Value>,
+}
+
+/// How far a `for` has got.
+pub struct Counting {
+    pub cursor: Value,
+    pub step: Value,
+    pub number: Value,
+    pub count: Value,
 }
 
 impl<'a> Emitter<'a> {
@@ -97,12 +115,7 @@ impl<'a> Emitter<'a> {
         self.b.switch_to_block(top);
         if each.tested_last.is_none() {
             let body = self.new_block();
-            // A test that holds other kinds of test says nothing of how those turn out.
-            self.in_loop_test =
-                !each.test.node.any(|node| matches!(node, Node::Block(_) | Node::If(..) | Node::Logic(false, _)));
-            let tested = self.branch(&each.test, [body, ended]);
-            self.in_loop_test = false;
-            tested?;
+            self.branch(&each.test, [body, ended])?;
             self.resume(body);
         }
         // As in Rhai, `continue` in a `do` skips the test.
@@ -192,19 +205,25 @@ impl<'a> Emitter<'a> {
             source = over.source().cloned();
             self.begin_in_support(each, &over, keeper, variable)
         };
-        Some(Begun { items, cursor, step, count, keeper, source, own_item })
+        let [cursor, number] = [cursor, self.int(0)].map(|first| self.variable(first));
+        Some(Begun { items, cursor, step, count, number, keeper, source, own_item })
     }
 
-    fn item(&mut self, each: &'a For, begun: &Begun, [cursor, number]: [Value; 2], ended: Block) -> Val {
-        let (mut merge, slot) = (self.merge(Type::Any), self.new_slot());
-        let (not_listed, not_integers) = (self.new_block(), self.cold_block());
-        self.prefer_kind(begun.items, Items::InList as u8, not_listed);
+    /// It may be on loan.
+    fn listed_item(&mut self, begun: &Begun, &Counting { cursor, number, .. }: &Counting) -> View {
         self.read_ahead(cursor, number, begun.count);
         let address = begun.own_item.map_or(cursor, |own_item| {
             let (is_own, copy) = (self.b.ins().icmp(IntCC::Equal, own_item, cursor), self.slot(begun.keeper));
             self.b.ins().select(is_own, copy, cursor)
         });
-        let view = self.view_at(address);
+        View { source: begun.source.clone(), ..self.view_at(address) }
+    }
+
+    fn item(&mut self, each: &'a For, begun: &Begun, now: &Counting, ended: Block) -> Val {
+        let (mut merge, slot) = (self.merge(Type::Any), self.new_slot());
+        let (not_listed, not_integers) = (self.new_block(), self.cold_block());
+        self.prefer_kind(begun.items, Items::InList as u8, not_listed);
+        let view = self.listed_item(begun, now);
         let stays = self.is_not_shared(view.head);
         let view = self.own_unless(stays, view, slot);
         self.arrive(&mut merge, &Val::Any(view));
@@ -212,7 +231,7 @@ impl<'a> Emitter<'a> {
         self.resume(not_listed);
         let is_integers = self.b.ins().icmp_imm_u(IntCC::Equal, begun.items, Items::Integers as i64);
         self.require(is_integers, not_integers);
-        self.arrive(&mut merge, &Val::Int(cursor));
+        self.arrive(&mut merge, &Val::Int(now.cursor));
 
         self.resume(not_integers);
         let (site, keeper, out) = (self.address(each), self.slot(begun.keeper), self.slot(slot));
@@ -226,34 +245,104 @@ impl<'a> Emitter<'a> {
         self.merged(merge).expect("every way arrives")
     }
 
-    pub fn for_loop(&mut self, each: &'a For, mut merge: Merge) -> Option<Val> {
-        let counts = each.counts(&self.types);
-        let effects = if counts { Effects::default() } else { self.units.effects(self.plan, [&each.body]) };
-        let begun = self.begin(each, &effects)?;
-        each.counter.into_iter().chain([each.item]).for_each(|local| self.reset_cell(local));
-        let [top, again, ended] = [(); 3].map(|()| self.new_block());
-        let [cursor, number] = [(); 2].map(|()| self.b.append_block_param(top, WORD));
-        let zero = self.int(0);
-        self.b.ins().jump(top, &[begun.cursor.into(), zero.into()]);
-        self.b.switch_to_block(top);
-        let (is_over, next) = (self.b.ins().icmp(IntCC::Equal, number, begun.count), self.new_block());
-        self.b.ins().brif(is_over, ended, &[], next, &[]);
-        self.resume(next);
-        let item = if counts { Val::Int(cursor) } else { self.item(each, &begun, [cursor, number], ended) };
+    pub fn bind_item(&mut self, each: &For, item: Val, number: Value) {
         // The list stays in place throughout, so there is nothing more to fear for its item.
         self.bind(each.item, item, |_| Effects::default());
         each.counter.into_iter().for_each(|counter| self.assign(counter, &Val::Int(number)));
+    }
 
-        let outer_counting = std::mem::replace(&mut self.counting, counts.then_some(cursor));
-        let goes_on;
-        (merge, goes_on) = self.body(&each.mark, &each.body, again, merge);
+    fn progress(&mut self, begun: &Begun) -> Counting {
+        let [cursor, number] = [begun.cursor, begun.number].map(|variable| self.b.use_var(variable));
+        Counting { cursor, number, step: begun.step, count: begun.count }
+    }
+
+    fn end_if_over(&mut self, begun: &Begun, ended: Block) {
+        let number = self.b.use_var(begun.number);
+        let is_over = self.b.ins().icmp(IntCC::Equal, number, begun.count);
+        self.forbid(is_over, ended);
+    }
+
+    /// Runs the body on an item, and steps to the next.
+    fn turn(&mut self, each: &'a For, begun: &Begun, item: Val, merge: Merge) -> Merge {
+        let (again, number) = (self.new_block(), self.b.use_var(begun.number));
+        let counted = if let Val::Int(counted) = item { Some(counted) } else { None };
+        self.bind_item(each, item, number);
+        let outer_counting = std::mem::replace(&mut self.counting, counted);
+        let (merge, goes_on) = self.body(&each.mark, &each.body, again, merge);
         self.counting = outer_counting;
         if goes_on {
             self.goto(again);
         }
         self.resume(again);
-        let next = [self.b.ins().iadd(cursor, begun.step), self.b.ins().iadd_imm_s(number, 1)];
-        self.b.ins().jump(top, &next.map(Into::into));
+        let now = self.progress(begun);
+        let next = [self.b.ins().iadd(now.cursor, now.step), self.b.ins().iadd_imm_s(now.number, 1)];
+        [begun.cursor, begun.number].into_iter().zip(next).for_each(|(variable, next)| self.b.def_var(variable, next));
+        merge
+    }
+
+    /// Takes turns in the hopeful copy for as long as it can. `retry_at` is the first turn that may try that.
+    fn hopeful_turns(&mut self, each: &'a For, begun: &Begun, retry_at: Variable, ended: Block, merge: Merge) -> Merge {
+        let [before, top, ordinary] = [(); 3].map(|()| self.new_block());
+        let counts = each.counts(&self.types);
+        if !counts {
+            self.prefer_kind(begun.items, Items::InList as u8, ordinary);
+        }
+        let [number, allowed] = [begun.number, retry_at].map(|variable| self.b.use_var(variable));
+        let (is_early, later) = (
+            self.b.ins().icmp(IntCC::SignedLessThan, number, allowed),
+            self.b.ins().iadd_imm_s(allowed, TURNS_PER_TRY),
+        );
+        self.forbid(is_early, ordinary);
+        self.b.def_var(retry_at, later);
+        self.goto(before);
+
+        self.b.switch_to_block(top);
+        self.start_hoping(each);
+        let now = self.progress(begun);
+        let item = if counts {
+            Val::Int(now.cursor)
+        } else {
+            let view = self.listed_item(begun, &now);
+            let is_lent = self.is_kind(view.head, kind::SHARED);
+            self.forbid(is_lent, ordinary);
+            Val::Any(view)
+        };
+        let merge = self.turn(each, begun, item, merge);
+        self.end_if_over(begun, ended);
+        self.goto(top);
+
+        self.stop_hoping(before, ordinary);
+        self.goto(top);
+        self.b.seal_block(top);
+        self.resume(ordinary);
+        merge
+    }
+
+    pub fn for_loop(&mut self, each: &'a For, mut merge: Merge) -> Option<Val> {
+        let counts = each.counts(&self.types);
+        let effects = if counts { Effects::default() } else { self.units.effects(self.plan, [&each.body]) };
+        let begun = self.begin(each, &effects)?;
+        each.counter.into_iter().chain([each.item]).for_each(|local| self.reset_cell(local));
+        let kernel = Kernel::within(each, self.plan, &self.types).map(|kernel| {
+            let is_long = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, begun.count, LANES as i64);
+            (kernel, self.variable(is_long))
+        });
+        let retry_at =
+            self.is_hopeful(each).then(|| self.int(-FIRST_TRIES * TURNS_PER_TRY)).map(|at| self.variable(at));
+        let [top, ended] = [(); 2].map(|()| self.new_block());
+        self.goto(top);
+        self.b.switch_to_block(top);
+        self.end_if_over(&begun, ended);
+        if let Some(retry_at) = retry_at {
+            merge = self.hopeful_turns(each, &begun, retry_at, ended, merge);
+        }
+        let now = self.progress(&begun);
+        if let Some((kernel, is_working)) = kernel {
+            self.forecast = Some(self.forecast(each, kernel, &now, is_working));
+        }
+        let item = if counts { Val::Int(now.cursor) } else { self.item(each, &begun, &now, ended) };
+        merge = self.turn(each, &begun, item, merge);
+        self.goto(top);
         self.b.seal_block(top);
         self.resume(ended);
         self.arrive(&mut merge, &Val::Unit);

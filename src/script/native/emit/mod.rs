@@ -2,8 +2,12 @@
 
 mod arithmetic;
 mod backend;
+mod comparisons;
 mod control;
 mod declared;
+mod forecast;
+mod hopeful;
+mod lanes;
 mod loops;
 mod operations;
 mod paths;
@@ -21,10 +25,12 @@ use cranelift_codegen::ir::{
     AbiParam, Block, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
     Type, Value, types,
 };
-use cranelift_frontend::FunctionBuilder;
+use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
+use forecast::Forecast;
+use hopeful::{Hope, Retreats};
 use std::sync::atomic::AtomicBool;
 use thunks::Thunks;
 use variables::Storage;
@@ -59,7 +65,11 @@ struct Emitter<'a> {
     thunk_references: HashMap<FuncId, FuncRef>,
     /// The variable of the innermost loop that counts, until a list has been read ahead by it.
     counting: Option<Value>,
-    in_loop_test: bool,
+    /// For a loop that is still to come in this turn of a `for`.
+    forecast: Option<Forecast<'a>>,
+    /// Within the hopeful copy of a loop's body.
+    hope: Option<Hope<'a>>,
+    retreats: Retreats,
     /// Where an error goes from here.
     on_error: Block,
     /// The loops and `with` blocks that this is inside, outermost first.
@@ -105,7 +115,9 @@ impl<'a> Emitter<'a> {
             thunk_words,
             thunk_references,
             counting,
-            in_loop_test: false,
+            forecast: None,
+            hope: None,
+            retreats: Retreats::default(),
             signatures,
             on_error,
             exits,
@@ -125,6 +137,12 @@ impl<'a> Emitter<'a> {
 
     fn int(&mut self, number: i64) -> Value {
         self.b.ins().iconst(WORD, number)
+    }
+
+    fn variable(&mut self, first: Value) -> Variable {
+        let variable = self.b.declare_var(self.b.func.dfg.value_type(first));
+        self.b.def_var(variable, first);
+        variable
     }
 
     /// The plan outlives the code, and its parts are boxed, so they stay where they are.
@@ -194,6 +212,13 @@ impl<'a> Emitter<'a> {
     fn require(&mut self, condition: Value, otherwise: Block) {
         let next = self.new_block();
         self.b.ins().brif(condition, next, &[], otherwise, &[]);
+        self.resume(next);
+    }
+
+    /// The other way round. Cranelift puts a branch's second target next, so going on costs no jump.
+    fn forbid(&mut self, condition: Value, otherwise: Block) {
+        let next = self.new_block();
+        self.b.ins().brif(condition, otherwise, &[], next, &[]);
         self.resume(next);
     }
 

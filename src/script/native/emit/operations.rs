@@ -10,16 +10,26 @@ use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use std::mem::offset_of;
 
 impl<'a> Emitter<'a> {
-    /// Each is copied if what comes after it might change it.
+    /// Each is copied if what comes after it might change it. Coordinates are given one by one, and not as a list.
     pub fn operands(&mut self, op: &'a Op) -> Option<Vec<Val>> {
         let mut values = Vec::new();
         for (at, operand) in op.operands.iter().enumerate() {
-            let value = self.node(operand)?;
-            let is_at_risk = |source: &Place| {
-                self.units.effects(self.plan, op.operands[at + 1..].iter().chain(&op.subject)).disturb(source)
-                    || (op.site.may_run_script() && self.units.effects_of_op(self.plan, op).disturb(source))
+            let is_index = at >= usize::from(matches!(op.site.action, Action::Set(_)))
+                && op.site.call().is_none()
+                && op.site.has_subject;
+            let outer = self.hope.as_mut().filter(|_| is_index).map(|hope| std::mem::replace(&mut hope.in_index, true));
+            let parts = match op.coordinates().filter(|_| at + 1 == op.operands.len()) {
+                Some(list) => self.operands(list),
+                None => self.node(operand).map(|value| vec![value]),
             };
-            values.push(if value.source().is_some_and(is_at_risk) { self.own(value, None) } else { value });
+            self.hope.iter_mut().zip(outer).for_each(|(hope, outer)| hope.in_index = outer);
+            for value in parts? {
+                let is_at_risk = |source: &Place| {
+                    self.units.effects(self.plan, op.operands[at + 1..].iter().chain(&op.subject)).disturb(source)
+                        || (op.site.may_run_script() && self.units.effects_of_op(self.plan, op).disturb(source))
+                };
+                values.push(if value.source().is_some_and(is_at_risk) { self.own(value, None) } else { value });
+            }
         }
         Some(values)
     }
@@ -72,8 +82,11 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn operation(&mut self, op: &'a Op) -> Option<Val> {
-        let (values, location) = self.inputs(op)?;
-        let (site, slot) = (&op.site, self.new_slot());
+        let (mut values, location) = self.inputs(op)?;
+        let (site, slot, other, can_retreat) = (&op.site, self.new_slot(), self.cold_block(), self.can_retreat(op));
+        if can_retreat {
+            self.hope_for_float(op, &mut values, other);
+        }
         let types: Vec<_> = values.iter().map(Val::ty).collect();
         let ty = site.result(&types);
         let builtin = site.call().filter(|call| call.builtin && !site.may_run_script());
@@ -84,13 +97,21 @@ impl<'a> Emitter<'a> {
         {
             return Some(Val::Float(floats[field]));
         }
-        let has_guesses = || !site.guesses.get_or_init(|| site.overloads.guesses(&site.passed(&types))).is_empty();
-        let (mut merge, other) = (self.merge(ty), self.cold_block());
+        let guesses = &site.guesses[usize::from(self.hope.is_some())];
+        let guesses = || guesses.get_or_init(|| site.overloads.guesses(&site.passed(&types)));
+        let (mut merge, mut ways) = (self.merge(ty), Vec::new());
         merge.owner = Some(slot);
-        let sink = &mut |this: &mut Self, value| this.arrive(&mut merge, &value);
+        let sink = &mut |this: &mut Self, value| {
+            if can_retreat {
+                ways.push((this.new_block(), value));
+                this.goto(ways[ways.len() - 1].0);
+            } else {
+                this.arrive(&mut merge, &value);
+            }
+        };
         match (&site.action, &values[..]) {
-            (Action::Operate(_), _) if types.iter().any(|ty| ty.is_small()) && has_guesses() => {
-                self.try_guesses(site, &values, other, sink)
+            (Action::Operate(_), _) if types.iter().any(|ty| ty.is_small()) && !guesses().is_empty() => {
+                self.try_guesses(site, guesses(), &values, other, sink)
             }
             (Action::Operate(operator), [only]) => self.unary(*operator, only, other, sink),
             (Action::Operate(operator), [left, right]) => self.binary(*operator, [left, right], other, sink),
@@ -141,13 +162,23 @@ impl<'a> Emitter<'a> {
                 let result = self.call(function as _, &[number], Some(cranelift_codegen::ir::types::F64));
                 sink(self, Val::Float(result));
             }
-            _ if builtin.is_some_and(|call| !call.changes_subject) && has_guesses() => {
-                self.try_guesses(site, &values, other, sink)
+            _ if builtin.is_some_and(|call| !call.changes_subject) && !guesses().is_empty() => {
+                self.try_guesses(site, guesses(), &values, other, sink)
             }
             _ => return Some(self.ask_support_into(site, &values, location, ty, slot)),
         }
         self.resume(other);
+        if !ways.is_empty() {
+            if !self.b.is_unreachable() {
+                self.retreat();
+            }
+            return self.narrowest(ways, merge.owner, merge.source);
+        }
         if !self.b.is_unreachable() {
+            if let Some(list) = op.coordinates() {
+                let items = values.split_off(values.len() - list.operands.len());
+                values.push(self.ask_support(&list.site, &items, None, Type::Any));
+            }
             let unusual = self.ask_support_into(site, &values, location, ty, slot);
             self.arrive(&mut merge, &unusual);
         }
@@ -175,6 +206,11 @@ impl<'a> Emitter<'a> {
             return Some(None);
         }
         self.resume(other);
+        let is_ordering = !matches!(operator, Operator::Equal | Operator::Unequal | Operator::Not);
+        if is_ordering && self.can_retreat(op) {
+            self.retreat();
+            return Some(None);
+        }
         Some(Some(self.ask_support(&op.site, &values, None, Type::Any)))
     }
 

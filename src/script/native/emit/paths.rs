@@ -2,11 +2,10 @@
 
 use super::arithmetic::Sink;
 use super::values::Val;
-use super::{Emitter, TRUSTED, WORD};
+use super::{Emitter, TRUSTED};
 use crate::script::native::layout::{KEY_BYTES, VALUE_BYTES, kind};
 use crate::script::native::plan::{Operator, Step, Type};
 use crate::script::native::small::Small;
-use crate::script::native::support;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
 
@@ -52,7 +51,7 @@ impl<'a> Emitter<'a> {
         sink(self, Val::Float(number));
     }
 
-    /// For a path that ends in an index. `found` gets the address of a list's item, and then of an array's number.
+    /// For a path that ends in an index or in coordinates. `found` gets the address of a list's item, or of an array's number.
     fn index(
         &mut self,
         subject: &Val,
@@ -62,15 +61,44 @@ impl<'a> Emitter<'a> {
         other: Block,
         found: &mut dyn FnMut(&mut Self, Value, bool),
     ) {
-        let (owner, not_in_list) = (self.reach(subject, &steps[..steps.len() - 1], indices, other), self.cold_block());
-        let index = indices.last().expect("each index is an operand");
-        let item = self.item_of(&owner, index, true, not_in_list);
-        found(self, item, false);
-        self.resume(not_in_list);
-        let (arguments, will_change) = (self.arguments([&owner, index]), self.int(will_change.into()));
-        let number = self.call(support::find_number as _, &[arguments, will_change], Some(WORD));
-        self.require(number, other);
+        let (last, path) = steps.split_last().expect("a path has a step");
+        let owner = self.reach(subject, path, indices, other);
+        let coordinates = &indices[path.iter().filter(|step| step.key.is_none()).count()..];
+        if let [index] = coordinates {
+            let not_in_list = self.cold_block();
+            let item = self.item_of(&owner, index, true, not_in_list);
+            found(self, item, false);
+            self.resume(not_in_list);
+        }
+        let number = self.number_of(&owner, last, coordinates, will_change, other);
         found(self, number, true);
+    }
+
+    fn number_of(&mut self, array: &Val, step: &Step, coordinates: &[Val], will_change: bool, other: Block) -> Value {
+        let (variant, hint, layout) = (self.boxed(array, kind::VARIANT, other), self.address(&step.hint), self.layout);
+        let (signature, known) = (self.load(variant, 8), self.load(hint, 0));
+        let is_other = self.b.ins().icmp(IntCC::NotEqual, signature, known);
+        self.forbid(is_other, other);
+        let content = self.load(variant, 0);
+        let (axes, shared) = (self.load(content, layout.array_axes), self.load(content, layout.array_shared));
+        let is_other = self.b.ins().icmp_imm_u(IntCC::NotEqual, axes, coordinates.len() as i64);
+        self.forbid(is_other, other);
+        if will_change {
+            let (head, owners) = (self.view(array).head, self.load(shared, layout.shared_owners));
+            let (is_constant, others) = (self.b.ins().band_imm_u(head, 0xff00), self.b.ins().iadd_imm_s(owners, -1));
+            let is_unfit = self.b.ins().bor(is_constant, others);
+            self.forbid(is_unfit, other);
+        }
+        let mut at = self.int(0);
+        for (coordinate, offset) in coordinates.iter().zip((layout.array_sides..).step_by(8)) {
+            let (coordinate, side) = (self.integer(coordinate, other), self.load(content, offset));
+            let is_outside = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, coordinate, side);
+            self.forbid(is_outside, other);
+            let start = self.b.ins().imul(at, side);
+            at = self.b.ins().iadd(start, coordinate);
+        }
+        let (numbers, offset) = (self.load(shared, layout.shared_numbers), self.b.ins().ishl_imm_u(at, 3));
+        self.b.ins().iadd(numbers, offset)
     }
 
     /// `values` are the subject, what it is set to, and the indices. There is at least one step.
@@ -86,6 +114,9 @@ impl<'a> Emitter<'a> {
         let (subject, value, indices) = (&values[0], &values[1], &values[2..]);
         if steps[steps.len() - 1].key.is_some() || !matches!(operator, None | Some(Add | Subtract | Multiply | Divide))
         {
+            if indices.len() > steps.iter().filter(|step| step.key.is_none()).count() {
+                return self.goto(other);
+            }
             let address = self.follow(subject, steps, indices, other);
             return self.set_at(address, operator, value, other, sink);
         }
@@ -106,7 +137,7 @@ impl<'a> Emitter<'a> {
         });
     }
 
-    /// Fills the list that a slot still holds from last time. An index such as `[y, x]` is made over and over.
+    /// Fills the list that a slot still holds from last time. A point such as `[x, y]` is made over and over.
     pub fn refill_list(&mut self, slot: usize, items: &[Val], other: Block) -> Val {
         let address = self.slot(slot);
         let old = Val::Any(self.view_at(address));
@@ -161,7 +192,7 @@ impl<'a> Emitter<'a> {
 
     /// Looks only where the key was found the last time, in a map that is one node.
     fn key_of(&mut self, map: &Val, step: &Step, other: Block) -> Value {
-        let (map, layout, found_at) = (self.boxed(map, kind::MAP, other), self.layout, self.address(&step.found_at));
+        let (map, layout, found_at) = (self.boxed(map, kind::MAP, other), self.layout, self.address(&step.hint));
         let Some(words) = &step.words else {
             let never = self.int(0);
             self.require(never, other);

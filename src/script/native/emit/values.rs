@@ -153,12 +153,11 @@ impl Emitter<'_> {
         self.b.ins().icmp_imm_u(IntCC::Equal, byte, i64::from(kind))
     }
 
-    /// Goes on here for that kind. Cranelift puts a branch's second target next, so this costs no jump.
+    /// Goes on here for that kind, with no jump.
     pub fn prefer_kind(&mut self, head: Value, kind: u8, otherwise: Block) {
-        let (byte, next) = (self.b.ins().ireduce(types::I8, head), self.new_block());
+        let byte = self.b.ins().ireduce(types::I8, head);
         let is_other = self.b.ins().icmp_imm_u(IntCC::NotEqual, byte, i64::from(kind));
-        self.b.ins().brif(is_other, otherwise, &[], next, &[]);
-        self.resume(next);
+        self.forbid(is_other, otherwise);
     }
 
     pub fn is_not_shared(&mut self, head: Value) -> Value {
@@ -272,6 +271,16 @@ impl Emitter<'_> {
         let parts = self.parts(value, merge.ty);
         self.b.ins().jump(merge.block, &Vec::from_iter(parts.iter().copied().map(BlockArg::from)));
         merge.arrivals.push(parts);
+    }
+
+    /// Brings together blocks that have each come to a value, in the narrowest type that suits them all.
+    pub fn narrowest(&mut self, ways: Vec<(Block, Val)>, owner: Option<usize>, source: Option<Place>) -> Option<Val> {
+        let mut merge = Merge { owner, source, ..self.merge(ways.iter().map(|way| way.1.ty()).reduce(Type::join)?) };
+        for (block, value) in ways {
+            self.resume(block);
+            self.arrive(&mut merge, &value);
+        }
+        self.merged(merge)
     }
 
     /// For the branches of an `if` and the like, whose values may come from anywhere.

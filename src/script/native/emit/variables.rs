@@ -120,6 +120,13 @@ impl Emitter<'_> {
                 *source = value.source().cloned();
             }
         }
+        if let Some(hope) = &mut self.hope
+            && matches!(self.storage[local], Storage::Registers(..))
+            && self.types[local] == Type::Any
+            && value.ty() != Type::Any
+        {
+            hope.known.insert(local, value.clone());
+        }
         self.assign(local, &value);
         if let Some(location) = self.local_location(local).filter(|_| self.plan.locals[local].constant) {
             self.call(support::make_constant as _, &[location.content], None);
@@ -177,8 +184,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// What a part of the variable lies in. That is `place`, unless the variable is only a view.
+    pub fn source_of(&self, variable: &Variable, place: Place) -> Option<Place> {
+        match variable.root {
+            Root::Local(local) if let Storage::Registers(_, source) = &self.storage[local] => source.clone(),
+            _ => Some(place),
+        }
+    }
+
     pub fn read(&mut self, variable: &Variable) -> (Val, Option<Location>) {
         match (self.location(variable), variable.root) {
+            (_, Root::Local(local)) if let Some(known) = self.hope.as_ref().and_then(|hope| hope.known.get(&local)) => {
+                (known.clone(), None)
+            }
             (None, Root::Local(local)) if let Storage::Registers(registers, source) = self.storage[local].clone() => {
                 let parts: Vec<_> = registers.iter().map(|register| self.b.use_var(*register)).collect();
                 (Val::from_parts(self.types[local], &parts, None, source), None)

@@ -5,6 +5,7 @@
 
 mod effects;
 mod guess;
+pub mod kernel;
 mod operations;
 mod overloads;
 mod statements;
@@ -250,6 +251,8 @@ pub struct Call {
     pub calls_back: bool,
     /// Whether it may run code that is not known here, such as a closure in a map.
     pub is_open: bool,
+    /// Whether a built-in of this name does nothing but give a value.
+    pub only_gives: bool,
 }
 
 pub enum Action {
@@ -271,8 +274,8 @@ pub struct Step {
     pub key: Option<ImmutableString>,
     /// The words that tell the key from every other, if it is short.
     pub words: Option<Vec<usize>>,
-    /// Where among a map's keys it was last found.
-    pub found_at: Cell<usize>,
+    /// Where among a map's keys it was last found or, for an index, the signature of the last number array.
+    pub hint: Cell<usize>,
     pub getters: Overloads,
     pub setters: Overloads,
     /// Whether the getter gives a place that is changed where it lies.
@@ -284,8 +287,8 @@ pub struct Site {
     /// From the subject to what is read, set or called.
     pub steps: Vec<Step>,
     pub overloads: Overloads,
-    /// Made along with the code, which refers to them.
-    pub guesses: OnceCell<Vec<Guess>>,
+    /// Made along with the code, which refers to them. The second are for the hopeful copy of a loop.
+    pub guesses: [OnceCell<Vec<Guess>>; 2],
     /// Its operands are the last variables in scope. Its subject is `this`, unless that is a global.
     pub fallback: Expr,
     pub operands: usize,
@@ -307,8 +310,29 @@ impl Site {
         self.call().is_some_and(|call| call.script.is_some() || call.calls_back || call.is_open)
     }
 
+    /// Whether it can be done twice, or when it need not be, with no difference but for an error.
+    pub fn is_pure(&self) -> bool {
+        match &self.action {
+            Action::Operate(_) | Action::Get | Action::List => true,
+            Action::Call(call) => call.builtin && call.only_gives && !call.changes_subject && !self.may_run_script(),
+            _ => false,
+        }
+    }
+
     pub fn indices(&self) -> usize {
         self.steps.iter().filter(|step| step.key.is_none()).count()
+    }
+}
+
+impl Op {
+    /// The list that its path ends in, as in `grid[[y, x]]`.
+    pub fn coordinates(&self) -> Option<&Self> {
+        let (Action::Get | Action::Set(_), Some(Step { key: None, .. }), Some(_), Some(Node::Op(list))) =
+            (&self.site.action, self.site.steps.last(), &self.site.root, self.operands.last())
+        else {
+            return None;
+        };
+        (matches!(list.site.action, Action::List) && matches!(list.operands.len(), 2 | 3)).then_some(list)
     }
 }
 
@@ -348,5 +372,36 @@ impl Node {
         let mut found = false;
         self.walk(&mut |node| found |= test(node));
         found
+    }
+
+    pub fn nodes(&self) -> Vec<&Self> {
+        let mut nodes = Vec::new();
+        self.walk(&mut |node| nodes.push(node));
+        nodes
+    }
+
+    pub fn size(&self) -> usize {
+        self.nodes().len()
+    }
+
+    /// The locals that are made within it.
+    pub fn declarations(&self) -> Vec<LocalId> {
+        let declared = |node: &Self| match node {
+            Self::Let(local, _) => [Some(*local), None],
+            Self::For(each) => [Some(each.item), each.counter],
+            Self::Try(attempt) => [attempt.caught, None],
+            _ => [None; 2],
+        };
+        self.nodes().into_iter().flat_map(declared).flatten().collect()
+    }
+
+    /// Whether it does nothing but give a value and make locals.
+    pub fn is_pure(&self) -> bool {
+        !self.any(|node| match node {
+            Self::Constant(_) | Self::Read(_) | Self::Line(_) | Self::Let(..) => false,
+            Self::Block(_) | Self::If(..) | Self::Logic(..) | Self::Coalesce(_) => false,
+            Self::Op(op) => !op.site.is_pure(),
+            _ => true,
+        })
     }
 }

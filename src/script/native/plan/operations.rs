@@ -13,6 +13,10 @@ use rhai::{BinaryExpr, Expr, FnCallExpr, ImmutableString, OpAssignment, Position
 const READ_ONLY: &str = "abs contains debug ends_with extract get is_empty is_even is_finite is_infinite is_nan is_odd is_zero keys len \
     max min parse_float parse_int print range sign starts_with sub_string to_debug to_float to_int to_lower to_string to_upper type_of values";
 
+/// Functions that change nothing at all, besides those of one number.
+const ONLY_GIVE: &str = "Color abs angle atan2 clamp cross dist dot hsb hypot is_empty len length lerp limit max min noise normalize \
+    pow remap rotated to_float to_int vec2 vec3";
+
 impl Site {
     pub(super) fn other(fallback: Expr, operands: usize) -> Self {
         let (position, (steps, overloads, guesses, root, overlaps, subject_is_captured)) =
@@ -149,18 +153,24 @@ impl Translator<'_> {
         let calls_back = script.is_none() && ITERATING.contains(&name) && arity > 1;
         let is_read_only =
             is_plain_keyword || overloads.leave_first_alone() || READ_ONLY.split(' ').any(|other| other == name);
+        let of_one_number = api::of_one_number(name).filter(|_| builtin && arity == 1);
+        // The name of a variable such as `width` starts with a sign.
+        let only_gives = of_one_number.is_some()
+            || (name.starts_with('$') && arity == 0)
+            || ONLY_GIVE.split(' ').any(|other| other == name);
         let call = Call {
             name: call.name.clone(),
             is_method,
             script,
             builtin,
             quick: name.parse().ok().filter(|_| builtin),
-            of_one_number: api::of_one_number(name).filter(|_| builtin && arity == 1),
+            of_one_number,
             sweep: name.parse().ok().filter(|sweep| calls_back && is_method && (arity == 2 || *sweep == Sweep::Reduce)),
             uses_up_list: false,
             changes_subject: is_open || calls_back || ((is_native || script.is_none()) && !is_read_only),
             calls_back,
             is_open,
+            only_gives,
         };
         (Action::Call(call), overloads)
     }
@@ -200,7 +210,7 @@ impl Translator<'_> {
         Step {
             words: key.as_deref().and_then(key_words),
             key,
-            found_at: 0.into(),
+            hint: 0.into(),
             getters: getter,
             setters: setter,
             reaches_in,
@@ -288,7 +298,8 @@ impl Translator<'_> {
             .table()
             .find(&property.0.0, 1)
             .on(owners.known(&[]).filter(|_| owner.name.starts_with('$'))?.result)?;
-        let call = Call { name: property.0.0.clone(), is_method: true, builtin: true, ..Call::default() };
+        let call =
+            Call { name: property.0.0.clone(), is_method: true, builtin: true, only_gives: true, ..Call::default() };
         let site = Site {
             action: Action::Call(call),
             overloads,

@@ -18,7 +18,6 @@ pub use control::*;
 pub use declared::{learn, set_packed_pixel, set_pixel, take_mishap};
 pub use machine::{Code, Entry, Machine, This, find_global, open_cell, pass_mark};
 pub use numbers::*;
-pub use paths::find_number;
 pub use values::{Arg, box_small, keep, make_constant, share};
 
 /// The place of an operation's result. It is null after an error.

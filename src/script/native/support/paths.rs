@@ -7,7 +7,7 @@ use super::declared::{resolved, room};
 use super::values::{Arg, copy_into, put};
 use crate::geometry::array::NumArray;
 use crate::script::bind::{Given, number};
-use crate::script::native::layout::{Layout, NODE_KEYS, bits_of, kind, kind_of};
+use crate::script::native::layout::{Layout, NODE_KEYS, bits_of, kind, kind_of, signature};
 use crate::script::native::plan::{Operator, Overloads, Site, Step};
 use rhai::{Array, Dynamic, Map};
 
@@ -34,7 +34,7 @@ fn step_into(layout: &Layout, container: &mut Dynamic, step: &Step, index: Optio
         }
         (kind::MAP, _)
             if let Some(found) =
-                step.words.as_ref().and_then(|key| layout.value_at(container, step.found_at.get(), key)) =>
+                step.words.as_ref().and_then(|key| layout.value_at(container, step.hint.get(), key)) =>
         {
             Some(found)
         }
@@ -44,7 +44,7 @@ fn step_into(layout: &Layout, container: &mut Dynamic, step: &Step, index: Optio
                 return Some(map.get_mut(key.as_str())?);
             }
             let (found_at, (_, value)) = map.iter_mut().enumerate().find(|(_, (other, _))| *other == key.as_str())?;
-            step.found_at.set(found_at);
+            step.hint.set(found_at);
             Some(value)
         }
         _ => None,
@@ -96,19 +96,6 @@ fn element(array: &NumArray, index: &Dynamic) -> Option<usize> {
     }
 }
 
-/// The address of one number of an array, from the array and the index. Null for anything else.
-pub extern "C" fn find_number([owner, index]: &mut [Arg; 2], will_change: usize) -> *const f64 {
-    let is_fit = kind_of(&owner.view) == kind::VARIANT && (will_change == 0 || !owner.view.is_read_only());
-    let Some(mut array) = is_fit.then(|| owner.view.write_lock::<NumArray>()).flatten() else {
-        return std::ptr::null();
-    };
-    match element(&array, &index.view) {
-        Some(at) if will_change == 0 => &array.values()[at],
-        Some(at) => &raw mut array.values_mut()[at],
-        None => std::ptr::null(),
-    }
-}
-
 impl Machine<'_> {
     fn access<const N: usize>(
         &mut self,
@@ -140,7 +127,10 @@ impl Machine<'_> {
             (kind::VARIANT, None) => {
                 let index = &mut *index?.view;
                 match owner.read_lock::<NumArray>().and_then(|array| Some(array.values()[element(&array, index)?])) {
-                    Some(number) => put(out, &Given::Float(number)),
+                    Some(number) => {
+                        step.hint.set(signature(owner));
+                        put(out, &Given::Float(number));
+                    }
                     None => self.access(&step.getters, [owner, index], out)?,
                 }
             }
@@ -160,10 +150,12 @@ impl Machine<'_> {
         let Some(index) = index.filter(|_| step.key.is_none()) else {
             return self.access(&step.setters, [owner, value], nothing);
         };
+        let signature = signature(owner);
         if let Some((number, mut array)) = number(value).zip(owner.write_lock::<NumArray>())
             && let Some(at) = element(&array, &index.view)
         {
             array.values_mut()[at] = number;
+            step.hint.set(signature);
             return Some(());
         }
         self.access(&step.setters, [owner, &mut index.view, value], nothing)
