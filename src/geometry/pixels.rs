@@ -92,6 +92,7 @@ impl Pixels {
     }
 
     /// From 0 to 255.
+    #[inline(always)]
     pub fn get(&self, x: u32, y: u32) -> [f64; 4] {
         match self {
             Self::Bytes(picture) => picture.get_pixel(x, y).0.map(f64::from),

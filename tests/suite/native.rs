@@ -92,3 +92,68 @@ fn a_closure_in_a_method_can_read_the_variable_that_the_method_was_called_on() {
         for i in 0..99 { ant.walk(); } print(ant.legs);";
     assert_eq!(output(source), "[991, 992]");
 }
+
+/// Both ways must print the same, which is returned.
+fn agreed(source: &str) -> String {
+    let native = output(source);
+    assert_eq!(native, interpreted(source).output(), "{source}");
+    native
+}
+
+#[test]
+fn floats_a_rounding_error_apart_compare_as_in_rhai_whether_constant_or_not() {
+    let edges = ["0.0", "1.0", "-4.0", "0.3", "2.0e-16", "1.0e-300", "1.0e308", "(1.0 / 0.0)", "(0.0 / 0.0)"];
+    let probes = String::from_iter(edges.map(|edge| {
+        let tests = ["<", "<=", ">", ">=", "==", "!="].iter().flat_map(|sign| [edge, "y"].map(|y| format!("x {sign} {y}")));
+        let count = String::from_iter(tests.map(|test| format!("n *= 2; if {test} {{ n += 1; }}\n")));
+        // The first loop is one that runs in lanes, and the second is not.
+        format!(
+            "for j in 0..34 {{
+                let y = {edge} + 0.0 * (j - j);
+                let x = if j < 17 {{ y * (1 + (j - 8) * 1.1102230246251565e-16) }} else {{ (j - 25) * 1.1102230246251565e-16 }};
+                let n = 0;
+                loop {{ {count} break; }}
+                loop {{ {count} seen.push(n); break; }}
+            }}\n"
+        )
+    }));
+    let seen = agreed(&format!("let seen = []; {probes} print(seen);"));
+    assert!(std::collections::HashSet::<_>::from_iter(seen.split(", ")).len() > 5, "{seen}");
+}
+
+#[test]
+fn an_inner_loop_that_is_worked_out_ahead_gives_each_turn_its_own_result() {
+    let sketch = |before: &str, turn: &str, after: &str| {
+        agreed(&format!(
+            "let most = 50; let seen = [];
+            fn run() {{ let carried = 0.5;
+                for j in 0..70 {{ let n = 0; let x = j * 0.01; {before} while n < most && x < 9 {{ {turn} n += 1; }} {after} seen.push([n, x]); }} }}
+            try {{ run(); }} catch (e) {{ seen.push(e.message); }} print(seen);"
+        ))
+    };
+    assert!(sketch("", "x = x * x + 0.2;", "").starts_with("[[50, 0.276"));
+    sketch("", "x = x * x + 0.3;", "most -= 1;");
+    sketch("", "x = x * x + 0.3;", "most = 20.5;");
+    sketch("let step = carried;", "x += step;", "carried += 0.01;");
+    sketch("let zero = 0;", "zero *= -1; x = min(1.0 / zero, -1.0);", "");
+    sketch("let big = j;", "big = big * 2 + 1;", "seen.push(big);");
+    assert!(sketch("let big = j;", "big *= 3;", "").to_lowercase().contains("overflow"));
+    assert!(sketch("let rate = 7 / (40 - j);", "x += rate;", "").to_lowercase().contains("division by zero"));
+}
+
+#[test]
+fn a_loop_over_maps_does_each_thing_once_when_one_of_them_is_unusual() {
+    let source = r#"let pull = #{ x: 0.5 }; let visits = 0; let sums = []; let ants = [];
+        for i in 0..60 { ants.push(if i % 7 == 3 { #{ a: 0, x: i } } else if i == 40 { #{ x: vec2(1, 2) } } else { #{ x: i * 1.0 } }); }
+        for ant in ants { visits += 1; let gap = pull.x * ant.x; sums.push(({ visits += 100; gap }) + ant.x / ant.x); }
+        print([visits, sums]);"#;
+    assert!(agreed(source).starts_with("[6060, [NaN, 1.5, 2.0, 2.5, "));
+}
+
+#[test]
+fn setting_elements_in_a_loop_leaves_an_arrays_copies_alone() {
+    let source = "let grid = zeros([2, 30]); let copies = [];
+        for i in 0..30 { grid[[1, i]] = i + 1; if i % 10 == 0 { copies.push(grid); } grid[[0, -1]] += 1; }
+        print([grid.sum(), copies.map(|copy| copy.sum())]);";
+    assert_eq!(agreed(source), "[495.0, [1.0, 76.0, 251.0]]");
+}

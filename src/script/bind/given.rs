@@ -88,11 +88,18 @@ impl Given<'_> {
 
     #[inline(always)]
     pub fn give<T: Variant + Clone>(&mut self, value: T) {
+        // These are read where they lie. Moving one would wait on the separate writes that made it.
+        let any: &dyn Any = &value;
+        match (any.downcast_ref(), any.downcast_ref(), any.downcast_ref()) {
+            (Some(&Numbers::One(number)), ..) | (_, Some(&Kinded::Other(Numbers::One(number))), _) => {
+                return *self = Self::Float(number);
+            }
+            (_, Some(&Kinded::Integer(integer)), _) => return *self = Self::Int(integer),
+            (.., Some(&Colors::One(color))) => return *self = Self::Color(color),
+            _ => {}
+        }
         let value = &mut Some(value);
         *self = match (taken(value), taken(value), taken(value)) {
-            (Some(Numbers::One(number)), ..) | (_, Some(Kinded::Other(Numbers::One(number))), _) => Self::Float(number),
-            (_, Some(Kinded::Integer(integer)), _) => Self::Int(integer),
-            (.., Some(Colors::One(color))) => Self::Color(color),
             (Some(Numbers::Many(array)), ..)
             | (_, Some(Kinded::Other(Numbers::Many(array))), _)
             | (.., Some(Colors::Many(array))) => return self.put_in_box(array),

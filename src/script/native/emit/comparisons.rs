@@ -52,8 +52,7 @@ pub fn threshold(operator: Operator, y: f64) -> Option<(FloatCC, f64)> {
 impl<'a> Emitter<'a> {
     /// As a vector, it is loaded in one step and not built in two.
     fn bound(&mut self, number: f64) -> Value {
-        let constant = self.b.func.dfg.constants.insert([number.to_le_bytes(); 2].as_flattened().into());
-        let vector = self.b.ins().vconst(types::F64X2, constant);
+        let vector = self.vector_of(types::F64X2, number.to_bits());
         self.b.ins().extractlane(vector, 0)
     }
 

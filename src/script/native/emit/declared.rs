@@ -103,6 +103,18 @@ impl<'a> Emitter<'a> {
         if matches!((guess.declaration.name, words.len()), ("Color", 4) | ("vec3", 3)) {
             return sink(self, Val::from_parts(guess.result, &Vec::from_iter(words.into_iter().flatten()), None, None));
         }
+        // Every pair of a flock asks this, and a call would cost more than it does.
+        if let ("dist", &[Some(x1), Some(y1), Some(x2), Some(y2)], 4) =
+            (guess.declaration.name, &words[..], values.len())
+        {
+            let [across, down] = [(x2, x1), (y2, y1)].map(|(to, from)| {
+                let side = self.b.ins().fsub(to, from);
+                self.b.ins().fmul(side, side)
+            });
+            let square = self.b.ins().fadd(across, down);
+            let distance = self.b.ins().sqrt(square);
+            return sink(self, Val::Float(distance));
+        }
         if let ("set_pixel", [_, Val::Int(column), Val::Int(row), ..]) = (guess.declaration.name, values) {
             let levels = Vec::from_iter(words[3..].iter().flatten().copied());
             let (function, colour) = match self.packed_color(&levels) {

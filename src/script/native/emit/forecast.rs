@@ -2,19 +2,19 @@
 //!
 //! A turn takes its result only if its inputs prove to be as forecast. Otherwise it runs the loop itself.
 
-use super::lanes::{LANES, row};
+use super::lanes::{COLUMNS, LANES, row};
 use super::loops::Counting;
 use super::values::Val;
 use super::{Emitter, TRUSTED, WORD};
 use crate::script::native::plan::kernel::{Kernel, LARGEST_INTEGER, Need};
 use crate::script::native::plan::{For, Node, Type};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value, types};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value, types};
 use cranelift_frontend::Variable;
 
 pub struct Forecast<'a> {
     pub kernel: Kernel<'a>,
-    /// The address of this turn's lane in the table.
+    /// The address of this turn's column in the table.
     column: Value,
     /// It is cleared for the rest of the `for` by the first failure.
     is_working: Variable,
@@ -29,22 +29,21 @@ impl<'a> Emitter<'a> {
         now: &Counting,
         is_working: Variable,
     ) -> Forecast<'a> {
-        let bytes = row(kernel.registers.len(), false) as u32;
-        let table = self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 4));
-        let (table, lane) =
-            (self.b.ins().stack_addr(WORD, table, 0), self.b.ins().band_imm_u(now.number, LANES as i64 - 1));
+        let table = self.stack_slot(row(kernel.registers.len(), false) as u32);
+        let (table, column) =
+            (self.b.ins().stack_addr(WORD, table, 0), self.b.ins().band_imm_u(now.number, COLUMNS as i64 - 1));
         let (done, failed, works) = (self.new_block(), self.cold_block(), self.b.use_var(is_working));
-        self.forbid(lane, done);
+        self.forbid(column, done);
         self.require(works, done);
         // An error is met again by the turn that it belongs to.
         let on_error = std::mem::replace(&mut self.on_error, failed);
-        if self.gather(each, &kernel, now, table).is_some() {
-            self.run_lanes(&kernel, table, failed);
+        if let Some(columns) = self.gather(each, &kernel, now, table) {
+            self.run_lanes(&kernel, table, columns, failed);
             self.goto(done);
         }
         self.on_error = on_error;
         self.give_up(failed, is_working, done);
-        let offset = self.b.ins().ishl_imm_u(lane, 3);
+        let offset = self.b.ins().ishl_imm_u(column, 3);
         Forecast { kernel, column: self.b.ins().iadd(table, offset), is_working }
     }
 
@@ -56,11 +55,13 @@ impl<'a> Emitter<'a> {
         self.resume(next);
     }
 
-    /// Fills the table's inputs. Lanes past the last turn repeat that.
-    fn gather(&mut self, each: &'a For, kernel: &Kernel<'a>, now: &Counting, table: Value) -> Option<()> {
+    /// Fills the inputs of whole groups of lanes, and gives how many columns that is. Any past the last turn repeat that.
+    fn gather(&mut self, each: &'a For, kernel: &Kernel<'a>, now: &Counting, table: Value) -> Option<Value> {
         let (top, full, first) = (self.new_block(), self.new_block(), self.int(0));
         let (lane, left) = (self.b.append_block_param(top, WORD), self.b.ins().isub(now.count, now.number));
         let last = self.b.ins().iadd_imm_s(left, -1);
+        let (last_lane, most) = (self.b.ins().bor_imm_u(last, LANES as i64 - 1), self.int(COLUMNS as i64 - 1));
+        let last_lane = self.b.ins().umin(last_lane, most);
         self.b.ins().jump(top, &[first.into()]);
         self.b.switch_to_block(top);
         let ahead = self.b.ins().umin(lane, last);
@@ -72,11 +73,11 @@ impl<'a> Emitter<'a> {
         let column = self.b.ins().iadd(table, offset);
         self.inputs_of(kernel, |this, at, bits| _ = this.b.ins().store(TRUSTED, bits, column, row(at, false)))?;
         let next = self.b.ins().iadd_imm_s(lane, 1);
-        let has_room = self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, next, LANES as i64);
+        let has_room = self.b.ins().icmp(IntCC::UnsignedLessThan, lane, last_lane);
         self.b.ins().brif(has_room, top, &[next.into()], full, &[]);
         self.b.seal_block(top);
         self.resume(full);
-        Some(())
+        Some(next)
     }
 
     /// Gives each register's first value as a lane holds it. One that no lane can hold counts as an error.
@@ -104,10 +105,11 @@ impl<'a> Emitter<'a> {
                 let is_small = this.b.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, shifted, 2 * LARGEST_INTEGER);
                 this.require(is_small, unfit);
             } else if need == Need::Whole {
+                let whole = this.b.ins().floor(float);
+                let is_whole = this.b.ins().fcmp(FloatCC::Equal, float, whole);
                 let (size, largest) = (this.b.ins().fabs(float), this.b.ins().f64const(LARGEST_INTEGER as f64));
-                let (size, whole) = (this.b.ins().fmin(size, largest), this.b.ins().fabs(float));
-                let size = this.b.ins().floor(size);
-                let is_whole = this.b.ins().fcmp(FloatCC::Equal, size, whole);
+                let is_small = this.b.ins().fcmp(FloatCC::LessThanOrEqual, size, largest);
+                let is_whole = this.b.ins().band(is_whole, is_small);
                 this.require(is_whole, unfit);
             }
             this.arrive(&mut merge, &Val::Float(float));

@@ -23,7 +23,7 @@ pub struct Hope<'a> {
     /// Until the first condition, everything is done in every turn.
     pub is_certain: bool,
     /// An index is an integer, whatever its parts are.
-    pub in_index: bool,
+    in_index: bool,
     /// The locals of unknown type whose type is known in this copy.
     pub known: HashMap<LocalId, Val>,
     /// The reads that are made once, before the turns, with the two words of what they gave.
@@ -44,15 +44,16 @@ fn add_statements(node: &Node, retreats: &mut Retreats) {
 }
 
 impl<'a> Emitter<'a> {
-    /// Whether the body is short and innermost, and does arithmetic on what it has looked up.
+    /// Whether the loop is innermost and may be long, and its body does arithmetic on what it has looked up.
     pub fn is_hopeful(&self, each: &For) -> bool {
         let gains = |node: &Node| {
             matches!(node, Node::Op(op) if matches!(op.site.action, Action::Operate(operator) if !operator.compares())
                 && op.operands.iter().any(|operand| operand.ty(&self.types) == Type::Any))
         };
-        each.body.size() <= MOST_NODES
+        !each.is_short
+            && each.body.size() <= MOST_NODES
             && !each.body.any(|node| matches!(node, Node::For(_) | Node::While(_)))
-            && each.body.any(|node| matches!(node, Node::Op(op) if matches!(op.site.action, Action::Get)))
+            && each.body.any(Node::looks_up)
             && each.body.any(gains)
     }
 
@@ -120,19 +121,38 @@ impl<'a> Emitter<'a> {
         self.b.ins().jump(block, &[]);
     }
 
-    /// Takes what has been looked up to be a float, where it meets another value of unknown type.
-    pub fn hope_for_float(&mut self, op: &Op, values: &mut [Val], other: Block) {
-        use Operator::{Add, Divide, Multiply, Subtract};
-        let is_looked_up = |node: &Node| matches!(node, Node::Op(op) if matches!(op.site.action, Action::Get));
-        if let (Action::Operate(Add | Subtract | Multiply | Divide), [Val::Any(_), Val::Any(_)]) =
-            (&op.site.action, &*values)
-            && let Some(at) = op.operands.iter().position(is_looked_up)
-            && self.hope.as_ref().is_some_and(|hope| !hope.in_index)
-        {
-            let view = self.view(&values[at]);
-            self.prefer_kind(view.head, kind::FLOAT, other);
-            values[at] = self.narrow(view, Type::Float);
+    /// Takes the parts of an index to be integers, and two things that are looked up and combined to be floats.
+    pub fn hope_for_kinds(&mut self, op: &Op, values: &mut [Val], other: Block) {
+        use Operator::{Add, Divide, Multiply, Remainder, Subtract};
+        let Action::Operate(operator @ (Add | Subtract | Multiply | Divide | Remainder)) = op.site.action else {
+            return;
+        };
+        let in_index = self.hope.as_ref().is_some_and(|hope| hope.in_index);
+        let are_unknown = operator != Remainder && matches!(values, [Val::Any(_), Val::Any(_)]);
+        let (kind, ty) = if in_index { (kind::INT, Type::Int) } else { (kind::FLOAT, Type::Float) };
+        for (value, operand) in values.iter_mut().zip(&op.operands) {
+            if let Val::Any(view) = value
+                && (in_index || (are_unknown && operand.looks_up()))
+            {
+                self.prefer_kind(view.head, kind, other);
+                *value = self.narrow(view.clone(), ty);
+            }
         }
+    }
+
+    /// Works out one operand of an operation, knowing whether it is part of an index.
+    pub fn as_operand<T>(&mut self, op: &Op, at: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(hope) = &mut self.hope else { return work(self) };
+        let outer = hope.in_index;
+        hope.in_index = match op.site.action {
+            Action::Operate(operator) => outer && !operator.compares(),
+            Action::List => outer,
+            Action::Set(_) => at > 0,
+            _ => at < op.site.indices(),
+        };
+        let result = work(self);
+        self.hope.iter_mut().for_each(|hope| hope.in_index = outer);
+        result
     }
 
     /// The value of a path of keys that every turn reads and none changes.

@@ -139,6 +139,17 @@ impl<'a> Emitter<'a> {
         self.b.ins().iconst(WORD, number)
     }
 
+    /// Both of its lanes have these bits.
+    fn vector_of(&mut self, ty: Type, bits: u64) -> Value {
+        let constant = self.b.func.dfg.constants.insert([bits.to_le_bytes(); 2].as_flattened().into());
+        self.b.ins().vconst(ty, constant)
+    }
+
+    /// It is aligned for vectors.
+    fn stack_slot(&mut self, bytes: u32) -> StackSlot {
+        self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 4))
+    }
+
     fn variable(&mut self, first: Value) -> Variable {
         let variable = self.b.declare_var(self.b.func.dfg.value_type(first));
         self.b.def_var(variable, first);

@@ -14,15 +14,11 @@ impl<'a> Emitter<'a> {
     pub fn operands(&mut self, op: &'a Op) -> Option<Vec<Val>> {
         let mut values = Vec::new();
         for (at, operand) in op.operands.iter().enumerate() {
-            let is_index = at >= usize::from(matches!(op.site.action, Action::Set(_)))
-                && op.site.call().is_none()
-                && op.site.has_subject;
-            let outer = self.hope.as_mut().filter(|_| is_index).map(|hope| std::mem::replace(&mut hope.in_index, true));
-            let parts = match op.coordinates().filter(|_| at + 1 == op.operands.len()) {
-                Some(list) => self.operands(list),
-                None => self.node(operand).map(|value| vec![value]),
-            };
-            self.hope.iter_mut().zip(outer).for_each(|(hope, outer)| hope.in_index = outer);
+            let parts =
+                self.as_operand(op, at, |this| match op.coordinates().filter(|_| at + 1 == op.operands.len()) {
+                    Some(list) => this.operands(list),
+                    None => this.node(operand).map(|value| vec![value]),
+                });
             for value in parts? {
                 let is_at_risk = |source: &Place| {
                     self.units.effects(self.plan, op.operands[at + 1..].iter().chain(&op.subject)).disturb(source)
@@ -85,7 +81,7 @@ impl<'a> Emitter<'a> {
         let (mut values, location) = self.inputs(op)?;
         let (site, slot, other, can_retreat) = (&op.site, self.new_slot(), self.cold_block(), self.can_retreat(op));
         if can_retreat {
-            self.hope_for_float(op, &mut values, other);
+            self.hope_for_kinds(op, &mut values, other);
         }
         let types: Vec<_> = values.iter().map(Val::ty).collect();
         let ty = site.result(&types);

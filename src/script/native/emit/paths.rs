@@ -114,6 +114,7 @@ impl<'a> Emitter<'a> {
         let (subject, value, indices) = (&values[0], &values[1], &values[2..]);
         if steps[steps.len() - 1].key.is_some() || !matches!(operator, None | Some(Add | Subtract | Multiply | Divide))
         {
+            // Coordinates have no quick way with such an operator.
             if indices.len() > steps.iter().filter(|step| step.key.is_none()).count() {
                 return self.goto(other);
             }

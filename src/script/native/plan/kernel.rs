@@ -50,6 +50,7 @@ pub struct Register<'a> {
     pub input: Option<(&'a Node, Need)>,
     /// The variable that gets it at the end.
     pub output: Option<LocalId>,
+    pub is_steady: bool,
     root: Option<Root>,
 }
 
@@ -113,7 +114,8 @@ impl<'a> Builder<'a, '_> {
             Node::While(each) if each.tested_last.is_none() => {
                 (vec![Act::BreakUnless(self.truth(&each.test.node)?)], &each.body)
             }
-            Node::For(each) if each.counter.is_none() => (self.count(each)?, &each.body),
+            // A processor overlaps short loops by itself.
+            Node::For(each) if each.counter.is_none() && !each.is_short => (self.count(each)?, &each.body),
             _ => return None,
         };
         self.acts(body, &mut turn).map(|()| turn)
@@ -126,7 +128,7 @@ impl<'a> Builder<'a, '_> {
         let ((start, Type::Int), end @ (_, Type::Int | Type::Any)) = (self.steady(start)?, self.steady(end)?) else {
             return None;
         };
-        self.registers.push(Register { ty: Type::Int, input: None, output: None, root: None });
+        self.registers.push(Register { ty: Type::Int, input: None, output: None, is_steady: false, root: None });
         let (done, item) = (self.registers.len() - 1, self.local(each.item, None)?);
         let operator = if is_inclusive { Operator::AtMost } else { Operator::Less };
         let (goes_on, _) = self.binary(operator, (Term::Read(item), Type::Int), end)?;
@@ -175,7 +177,8 @@ impl<'a> Builder<'a, '_> {
             _ => return None,
         };
         let input = read.filter(|_| !self.made.contains(&local)).map(|read| (read, Need::Float));
-        Some(self.register(Register { ty, input, output: input.and(Some(local)), root: Some(Root::Local(local)) }))
+        let (output, root) = (input.and(Some(local)), Some(Root::Local(local)));
+        Some(self.register(Register { ty, input, output, is_steady: false, root }))
     }
 
     fn register(&mut self, new: Register<'a>) -> usize {
@@ -202,7 +205,8 @@ impl<'a> Builder<'a, '_> {
             }
             (_, Type::Bool | Type::Int | Type::Float | Type::Any) => {
                 let root = if let Node::Read(variable) = node { Some(variable.root) } else { None };
-                Term::Read(self.register(Register { ty, input: Some((node, Need::Number)), output: None, root }))
+                let input = Some((node, Need::Number));
+                Term::Read(self.register(Register { ty, input, output: None, is_steady: true, root }))
             }
             _ => return None,
         };

@@ -98,6 +98,8 @@ pub struct For {
     pub item: LocalId,
     pub counter: Option<LocalId>,
     pub over: Node,
+    /// Whether it is over a literal with few items.
+    pub is_short: bool,
     /// Gathers the items of what only Rhai can go through.
     pub site: Site,
     pub mark: Mark,
@@ -382,6 +384,10 @@ impl Node {
 
     pub fn size(&self) -> usize {
         self.nodes().len()
+    }
+
+    pub fn looks_up(&self) -> bool {
+        matches!(self, Self::Op(op) if matches!(op.site.action, Action::Get))
     }
 
     /// The locals that are made within it.

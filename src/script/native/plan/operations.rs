@@ -3,6 +3,7 @@
 use super::statements::Translator;
 use super::{Action, Call, Node, Op, Overloads, Root, Site, Step, Sweep};
 use crate::script::api;
+use crate::script::bind::Role;
 use crate::script::compile::chain::{ITERATING, Link, join, split};
 use crate::script::compile::tree::{block, call_hash, variable};
 use crate::script::native::layout::key_words;
@@ -154,9 +155,8 @@ impl Translator<'_> {
         let is_read_only =
             is_plain_keyword || overloads.leave_first_alone() || READ_ONLY.split(' ').any(|other| other == name);
         let of_one_number = api::of_one_number(name).filter(|_| builtin && arity == 1);
-        // The name of a variable such as `width` starts with a sign.
         let only_gives = of_one_number.is_some()
-            || (name.starts_with('$') && arity == 0)
+            || overloads.declarations().any(|known| matches!(known.role, Role::Variable | Role::Constant))
             || ONLY_GIVE.split(' ').any(|other| other == name);
         let call = Call {
             name: call.name.clone(),

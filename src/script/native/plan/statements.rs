@@ -184,7 +184,7 @@ impl Translator<'_> {
         self.scoped(|this| {
             let (counter, item) = (counter.map(|counter| this.declare(&counter.name)), this.declare(&item.name));
             let (mark, body) = this.loop_body(each.body, is_short)?;
-            Some(Node::For(For { item, counter, over, site, mark, body }.into()))
+            Some(Node::For(For { item, counter, over, is_short, site, mark, body }.into()))
         })
     }
 
