@@ -17,6 +17,8 @@ use std::mem::offset_of;
 /// After the first few, a hopeful copy that keeps retreating is tried only once in so many turns.
 const TURNS_PER_TRY: i64 = 8;
 const FIRST_TRIES: i64 = 2;
+/// A longer function's loops are compiled once each, which bounds its time to compile and its stack.
+const MOST_NODES_TO_COPY: usize = 5_000;
 
 /// A `for` that has begun. The first fields are those of an `Iteration`.
 struct Begun {
@@ -323,12 +325,14 @@ impl<'a> Emitter<'a> {
         let effects = if counts { Effects::default() } else { self.units.effects(self.plan, [&each.body]) };
         let begun = self.begin(each, &effects)?;
         each.counter.into_iter().chain([each.item]).for_each(|local| self.reset_cell(local));
-        let kernel = Kernel::within(each, self.plan, &self.types).map(|kernel| {
+        let may_copy = self.plan.nodes <= MOST_NODES_TO_COPY;
+        let kernel = Kernel::within(each, self.plan, &self.types).filter(|_| may_copy).map(|kernel| {
             let is_long = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, begun.count, LANES as i64);
             (kernel, self.variable(is_long))
         });
-        let retry_at =
-            self.is_hopeful(each).then(|| self.int(-FIRST_TRIES * TURNS_PER_TRY)).map(|at| self.variable(at));
+        let retry_at = (may_copy && self.is_hopeful(each))
+            .then(|| self.int(-FIRST_TRIES * TURNS_PER_TRY))
+            .map(|at| self.variable(at));
         let [top, ended] = [(); 2].map(|()| self.new_block());
         self.goto(top);
         self.b.switch_to_block(top);
