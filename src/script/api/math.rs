@@ -173,10 +173,18 @@ macro_rules! of_one_number {
             Function $name(_, x: AnyNumbers) -> Numbers { x.0.map($function) }
         )*};
 
-        /// What the function of that name does with a number, for machine code to call.
+        /// What the function of that name does with a number, for machine code to call. Each keeps its last
+        /// answer, since a rotation asks twice for one angle's sine, and a loop often asks in every turn.
         #[cfg(feature = "native")]
         pub fn of_one_number(name: &str) -> Option<extern "C" fn(f64) -> f64> {
-            $(extern "C" fn $name(x: f64) -> f64 { ($function)(x) })*
+            use std::cell::Cell;
+            $(extern "C" fn $name(x: f64) -> f64 {
+                thread_local!(static LAST: Cell<[f64; 2]> = const { Cell::new([f64::NAN; 2]) });
+                if LAST.get()[0].to_bits() != x.to_bits() {
+                    LAST.set([x, ($function)(x)]);
+                }
+                LAST.get()[1]
+            })*
             match name {
                 $(stringify!($name) => Some($name),)*
                 _ => None,
