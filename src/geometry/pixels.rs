@@ -106,9 +106,27 @@ pub fn premultiply(bytes: &mut [u8]) {
     if bytes.as_chunks().0.iter().fold(u32::MAX, |all, pixel| all & u32::from_le_bytes(*pixel)) >> 24 == 0xff {
         return;
     }
-    for [r, g, b, alpha] in bytes.as_chunks_mut().0.iter_mut().filter(|pixel| pixel[3] != u8::MAX) {
-        for channel in [r, g, b] {
-            *channel = ((u16::from(*channel) * u16::from(*alpha) + 127) / 255) as u8;
+    // Two channels share each multiplication, and the shifts divide by 255 with rounding. It vectorises too.
+    const PAIR: u32 = 0x00ff_00ff;
+    for pixel in bytes.as_chunks_mut().0 {
+        let word = u32::from_le_bytes(*pixel);
+        let [red_blue, green_alpha] = [word & PAIR, ((word >> 8) & 0xff) | 0x00ff_0000].map(|pair| {
+            let product = pair * (word >> 24) + 0x0080_0080;
+            ((product + ((product >> 8) & PAIR)) >> 8) & PAIR
+        });
+        *pixel = (red_blue | green_alpha << 8).to_le_bytes();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn premultiplying_rounds_every_level_to_the_nearest() {
+        for [level, alpha] in (0..=u16::MAX).map(u16::to_le_bytes) {
+            let (color, mut pixel) = ([level, !level, level ^ 0x55], [level, !level, level ^ 0x55, alpha]);
+            super::premultiply(&mut pixel);
+            let [r, g, b] = color.map(|level| (f64::from(level) * f64::from(alpha) / 255.0).round() as u8);
+            assert_eq!(pixel, [r, g, b, alpha]);
         }
     }
 }
