@@ -93,6 +93,10 @@ bitflags::bitflags! {
         const TEXTURED = 128;
         /// Its texture is coverage, not colour.
         const GLYPH = 256;
+        /// A large picture with a texel on each whole unit. A batch has this only if all of its shapes do.
+        const ON_GRID = 512;
+        /// These stand apart, so that their many pixels do not run the other shapes' code.
+        const APART = Self::VEIL.bits() | Self::ON_GRID.bits();
     }
 }
 
@@ -242,18 +246,18 @@ impl Draw {
         self.mesh.as_ref()?.feed.as_deref()
     }
 
-    /// Whether it can take a shape that has no texture and no shader, and is not a veil.
+    /// Whether it can take a shape that has no texture and no shader, and does not stand apart.
     #[inline(always)]
     pub fn takes_plain(&self, blend: Blend) -> bool {
-        self.blend == blend && self.mesh.is_none() && self.staging.is_none() && !self.traits.contains(Traits::VEIL)
+        self.blend == blend && self.mesh.is_none() && self.staging.is_none() && !self.traits.intersects(Traits::APART)
     }
 
     #[inline]
     pub fn can_take(&self, next: &Self) -> bool {
         // Each shape says whether it reads the texture, so plain ones can go among pictures and text.
+        let can_mix = self.mesh.is_none() && !(self.traits | next.traits).intersects(Traits::APART);
         let shares_texture =
-            self.texture == next.texture || (self.mesh.is_none() && (self.texture.is_none() || next.texture.is_none()));
-        // A veil stands apart, so that its many pixels do not run the other shapes' code.
+            self.texture == next.texture || (can_mix && (self.texture.is_none() || next.texture.is_none()));
         self.blend == next.blend
             && self.mesh == next.mesh
             && shares_texture

@@ -2,7 +2,7 @@
 
 use super::frame::{
     Buffer, BufferInfo, Draw, Frame, MeshDraw, Pass, PixelUpload, Placement, Probe, Shape, Surface, SurfaceInfo,
-    Upload, View,
+    Traits, Upload, View,
 };
 use super::limits::{CanvasError, MAX_COMMANDS, MAX_ITEMS, MAX_PASSES, check_room};
 use super::staging::Layer;
@@ -184,7 +184,7 @@ impl Recorder {
         match self.open.draws.last_mut() {
             Some(last) if last.can_take(&draw) => {
                 last.items.end = draw.items.end;
-                last.traits |= draw.traits;
+                last.traits = (last.traits | draw.traits) - ((last.traits ^ draw.traits) & Traits::ON_GRID);
                 if let (None, Some(texture)) = (&last.texture, draw.texture) {
                     self.drawn.insert(texture.surface.id);
                     last.texture = Some(texture);

@@ -6,7 +6,7 @@ use super::staging::Staging;
 use super::{Blend, Canvas, CanvasError, Style, Texture};
 use crate::geometry::Rgba;
 use bytemuck::Zeroable;
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, UVec2, Vec2};
 use std::sync::Arc;
 
 type Drawn = Result<(), CanvasError>;
@@ -77,12 +77,9 @@ impl Canvas {
         let points = self.centered(corner + size / 2.0, size / 2.0 * DVec2::new(1.0, self.transform.down()));
         let (Style { tint, blend, .. }, whole) = (self.settings.style, Shape::WHOLE_TEXTURE);
         let (staging, binding) = (self.staging(Some(texture), tint)?, self.bind(texture, Form::AsHeld)?);
-        let shape = Shape {
-            fill: tint,
-            region: [0, 0, whole, whole],
-            traits: Traits::RECT | Traits::TEXTURED,
-            ..Shape::zeroed()
-        };
+        let mut traits = Traits::RECT | Traits::TEXTURED;
+        traits.set(Traits::ON_GRID, staging.is_none() && is_large_and_on_grid(points, binding.surface.size));
+        let shape = Shape { fill: tint, region: [0, 0, whole, whole], traits, ..Shape::zeroed() };
         self.record(shape, points, blend, Some(binding), staging)
     }
 
@@ -143,6 +140,15 @@ impl Canvas {
         self.flush_fills()?;
         self.recorder.shape(Shape { points, ..shape }, Draw::new(blend, None, texture, staging))
     }
+}
+
+/// Such a picture needs no filter and no smooth edge. A small one would gain less than its own batch costs.
+fn is_large_and_on_grid([center, across, down]: [DVec2; 3], texels: UVec2) -> bool {
+    const LARGE: u64 = 128 * 128;
+    let half = texels.as_dvec2() / 2.0;
+    texels.as_u64vec2().element_product() >= LARGE
+        && [across.abs(), down.abs()] == [half * DVec2::X, half * DVec2::Y]
+        && (center - half).fract() == DVec2::ZERO
 }
 
 #[inline(always)]

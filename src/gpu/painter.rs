@@ -117,7 +117,13 @@ impl Painter {
     }
 
     /// Brings up to date the copies that a draw reads, which cannot be done inside a pass.
-    fn prepare<'a>(&mut self, draw: &'a Draw, look: Look, encoder: &mut wgpu::CommandEncoder) -> Prepared<'a> {
+    fn prepare<'a>(
+        &mut self,
+        draw: &'a Draw,
+        look: Look,
+        scale: f32,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Prepared<'a> {
         let wires = look == Look::Wires;
         let texture = draw.texture.as_ref().filter(|_| !wires);
         let (mut group, straight_texture) =
@@ -126,11 +132,14 @@ impl Painter {
         let feed =
             draw.feed().filter(|_| !wires || self.gpu.device.features().contains(wgpu::Features::POLYGON_MODE_LINE));
         let program = match (&draw.mesh, feed) {
-            (None, _) if wires => Program::Shapes((draw.traits | Traits::STROKED) - Traits::TEXTURED - Traits::GLYPH),
+            (None, _) if wires => {
+                Program::Shapes((draw.traits | Traits::STROKED) - Traits::TEXTURED - Traits::GLYPH - Traits::ON_GRID)
+            }
             // Each edit to a material compiles its pipelines anew, so the cheap traits share one.
             (None, _) if draw.staging.is_some() => {
                 Program::Shapes(draw.traits | Traits::CIRCLE | Traits::RECT | Traits::UNFILLED)
             }
+            (None, _) if scale != 1.0 => Program::Shapes(draw.traits - Traits::ON_GRID),
             (None, _) => Program::Shapes(draw.traits),
             (Some(mesh), Some(feed)) => {
                 let formats: Vec<_> = feed.streams.iter().map(|stream| (stream.format, stream.per_instance)).collect();
@@ -188,7 +197,8 @@ impl Painter {
         draws: impl Iterator<Item = (&'a Draw, Look)>,
         timestamps: Option<wgpu::RenderPassTimestampWrites>,
     ) {
-        let draws: Vec<_> = draws.map(|(draw, look)| (draw, look, self.prepare(draw, look, encoder))).collect();
+        let draws: Vec<_> =
+            draws.map(|(draw, look)| (draw, look, self.prepare(draw, look, target.view.scale, encoder))).collect();
         let layer_of = |draw: &Draw, look| if look == Look::Wires { Layer::Flat } else { draw.layer };
         let has_depth = draws.iter().any(|(draw, look, _)| layer_of(draw, *look) != Layer::Flat);
         let attaches_depth = has_depth || (clears_depth && target.depths.get().is_some());

@@ -115,6 +115,9 @@ impl Recipe {
         let (own, buffers, topology): (&[_], _, _) = match key.program {
             Program::Shapes(traits) => {
                 numbers.push(("batch_traits", traits.bits()));
+                if traits.contains(Traits::ON_GRID) {
+                    entry_points[1] = "on_grid";
+                }
                 (&[PICTURE, include_str!("shaders/shapes.wgsl")], vec![shapes()], PrimitiveTopology::TriangleStrip)
             }
             Program::Fills { arrays, strip, lit, .. } => {
@@ -252,9 +255,8 @@ mod tests {
             depth: staged.then_some(Layer::Glass),
         };
         let fills = [false, true].map(|all| Program::Fills { arrays: [all; 3], textured: all, strip: all, lit: all });
-        for program in
-            [Program::Shapes(Traits::CIRCLE), Program::Shapes(Traits::all()), Program::Strokes].into_iter().chain(fills)
-        {
+        let shapes = [Traits::CIRCLE, Traits::all() - Traits::ON_GRID, Traits::all()].map(Program::Shapes);
+        for program in shapes.into_iter().chain([Program::Strokes]).chain(fills) {
             for (staged, user) in [(false, None), (true, None), (true, Some(&material))] {
                 assert_translates(&Recipe::new(key(program, staged), user, None));
             }

@@ -204,3 +204,33 @@ fn pictures_compare_by_source_and_settings_and_a_failed_trial_undoes_edits() {
     assert_eq!(live.edit("print(", "oops(); print(").printed(), ["3.0"]);
     assert_eq!(live.edit("oops(); ", "").edit("fn draw", "p.texture.mipmaps = true; fn draw").output(), "1.0");
 }
+
+#[test]
+fn a_large_picture_on_whole_pixels_looks_as_it_does_when_filtered() {
+    let speckled = "size(200, 200); let p = Image(150, 131);
+        for y in 0..131 { for x in 0..150 { p.set_pixel(x, y, x * 37 % 256, y * 91 % 256, (x ^ y) * 2 % 256, 55 + x * y % 200); } }";
+    for (setting, place) in [
+        ("", "20, 30"),
+        ("", "-70, 120"),
+        ("tint(255, 128, 0, 200);", "20, 30"),
+        ("scale(-1, 1);", "-170, 30"),
+        ("translate(0.5, 0.25);", "19.5, 29.75"),
+        (r#"blend("multiply");"#, "20, 30"),
+        (r#"blend("replace");"#, "20, 30"),
+        ("", "20.5, 30"),
+    ] {
+        for scale in [1.0, 1.5] {
+            // One draw off the grid, out of sight, has the whole batch filtered.
+            let [alone, filtered] = ["", "p.draw(900.5, 0);"].map(|other| {
+                let source = format!("{speckled} background(90, 140, 40); {setting} p.draw({place}); {other}");
+                let open = |path, options| Sketch::open(path, &GPU, Options { scale, ..options });
+                let mut live = Live::prepare(&[("sketch.rhai", &source)], open);
+                live.run(1).assert_runs();
+                live.pixels()
+            });
+            let worst = alone.iter().zip(filtered.iter()).map(|(one, other)| one.abs_diff(*other)).max();
+            assert!(worst <= Some(2), "{setting} at {place}, scale {scale}: off by {worst:?}");
+            assert!(alone.pixels().filter(|pixel| pixel.0 != [90, 140, 40, 255]).count() > 5_000);
+        }
+    }
+}

@@ -8,6 +8,7 @@ const STROKED = 32u;
 const UNFILLED = 64u;
 const TEXTURED = 128u;
 const GLYPH = 256u;
+const ON_GRID = 512u;
 const WHOLE_TEXTURE = 32768.0;
 const WHOLE_TEXT = 8192.0;
 
@@ -61,7 +62,7 @@ fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
         out.stroke = WIRE_COLOR;
         half_stroke = 0.5;
     }
-    let margin = half_stroke + 0.5;
+    let margin = select(half_stroke + 0.5, 0.0, (batch_traits & ON_GRID) != 0u);
     let corner = vec2f(vec2u(index & 1u, index >> 1u)) * 2.0 - 1.0;
     let a = shape.a * screen.scale;
     let b = shape.b * screen.scale;
@@ -187,6 +188,12 @@ fn textured(in: Quad) -> @location(0) vec4f {
     let is_glyph = has(in.traits, GLYPH);
     let shown = select(texel_for_target(texel), straightened(texel), has_material);
     return paint(in, select(vec4f(1.0), shown, has(in.traits, TEXTURED) && !is_glyph), select(1.0, texel.a, is_glyph));
+}
+
+// Each pixel has one whole texel.
+@fragment
+fn on_grid(in: Quad) -> @location(0) vec4f {
+    return in.fill * texel_for_target(textureLoad(picture, vec2u(in.uv.xy * vec2f(textureDimensions(picture))), 0));
 }
 
 fn coat(in: Quad, color: vec4f, texel: vec4f) -> vec4f {
