@@ -27,6 +27,14 @@ fn functions_with_loops_and_busy_ones_are_compiled_unless_told_not_to() {
 }
 
 #[test]
+fn a_long_literal_range_of_either_kind_is_compiled_without_waiting_for_many_calls() {
+    for range in ["0..100_000", "0..=100_000"] {
+        let mut live = Live::new(&format!("fn draw() {{ for i in {range} {{ }} print(clock.frame); }}"));
+        assert_eq!(native_functions(live.run(20)), ["draw"], "{range}");
+    }
+}
+
+#[test]
 fn text_and_rhais_own_functions_do_not_send_a_loop_back() {
     let mut live = Live::new(
         r#"fn draw() {
@@ -84,6 +92,15 @@ fn a_save_takes_over_from_machine_code_and_keeps_its_state() {
     assert_eq!(live.edit("n += 1", "n += 0.5").output(), "150.0");
     assert!(live.edit("print(n)", "oops(n)").error().message.contains("oops"));
     assert_eq!(live.printed(), ["200.0"], "the failed frame is undone, and the last good code goes on");
+}
+
+#[test]
+fn after_a_save_to_a_light_sketch_a_heavy_loop_is_compiled_at_once_and_a_light_one_soon() {
+    let mut live = Live::new("let n = 20; fn draw() { for i in 0..n { } }");
+    live.run(30).edit("0..n { }", "0..n { for j in 0..n { } }");
+    assert_eq!(native_functions(&live), ["draw"]);
+    live.run(30).edit("for j in 0..n { }", "n = 20;");
+    assert_eq!(native_functions(live.run(10)), ["draw"]);
 }
 
 #[test]

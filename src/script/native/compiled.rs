@@ -11,6 +11,12 @@ use std::time::{Duration, Instant};
 const HOT_CALLS: usize = 50;
 /// The least time that a frame may spend compiling.
 const ALLOWANCE: Duration = Duration::from_millis(12);
+/// After a save, a sketch this light is quicker to interpret for a few frames than to compile.
+const LIGHT_FRAME: Duration = Duration::from_micros(500);
+const FRAMES_OF_GRACE: u8 = 3;
+/// That ends once a frame has run for this long, and does not cover a function with more turns than this.
+const GRACE_TIME: Duration = Duration::from_millis(4);
+const GRACE_TURNS: i64 = 5_000;
 
 /// One program's code, which is freed with it.
 pub struct Compiled {
@@ -20,36 +26,42 @@ pub struct Compiled {
     pub caches: RefCell<Vec<Caches>>,
     pub standard: OnceCell<GlobalRuntimeState>,
     began: Cell<Instant>,
-    allowance: Cell<Duration>,
+    /// How long recent frames have run for. Interpreted, they would take many times that.
+    busy: Cell<Duration>,
     spent: Cell<Duration>,
+    /// The frames of it that are left.
+    grace: Cell<u8>,
     /// The tests compile all that they can.
     is_eager: bool,
 }
 
 impl Compiled {
-    pub fn new(units: Units, backend: Backend, is_eager: bool) -> Self {
-        let (caches, standard, allowance, spent) = Default::default();
-        Self {
-            units,
-            backend: backend.into(),
-            caches,
-            standard,
-            began: Instant::now().into(),
-            allowance,
-            spent,
-            is_eager,
-        }
+    pub fn new(units: Units, backend: Backend, busy: Duration, is_eager: bool) -> Self {
+        let (caches, standard, spent) = Default::default();
+        let grace = if busy < LIGHT_FRAME && !is_eager { FRAMES_OF_GRACE } else { 0 }.into();
+        let (backend, began, busy) = (backend.into(), Instant::now().into(), busy.into());
+        Self { units, backend, caches, standard, began, busy, spent, grace, is_eager }
     }
 
-    /// `busy` is how long recent frames have run for. Interpreted, they would take many times that.
     pub fn start_frame(&self, busy: Duration) {
         self.began.set(Instant::now());
-        self.allowance.set(ALLOWANCE + busy * 10);
+        self.busy.set(busy);
         self.spent.take();
     }
 
+    /// How long it ran, unless it was a frame of grace, which says nothing of the machine code's speed.
+    pub fn finish_frame(&self) -> Option<Duration> {
+        let had_grace = self.has_grace();
+        self.grace.update(|left| if had_grace { left - 1 } else { 0 });
+        (!had_grace).then(|| self.time_run())
+    }
+
+    fn has_grace(&self) -> bool {
+        self.grace.get() > 0 && self.time_run() < GRACE_TIME
+    }
+
     /// Leaves out the time spent compiling.
-    pub fn time_run(&self) -> Duration {
+    fn time_run(&self) -> Duration {
         self.began.get().elapsed().saturating_sub(self.spent.get())
     }
 
@@ -62,8 +74,17 @@ impl Compiled {
         }
     }
 
-    fn time_to_begin(&self, id: UnitId) -> Duration {
-        Duration::from_micros(10) * self.units.plan(id).map_or(0, |plan| plan.nodes as u32)
+    fn allowance(&self) -> Duration {
+        ALLOWANCE + self.busy.get() * 10
+    }
+
+    /// Whether a save shows sooner if this is interpreted for now: it does little, or is long even to start on.
+    fn can_wait(&self, id: UnitId) -> bool {
+        self.units.plan(id).is_some_and(|plan| {
+            let time_to_begin = Duration::from_micros(10) * plan.nodes as u32;
+            (plan.most_turns <= GRACE_TURNS && self.has_grace())
+                || (self.units[id].interpreted_calls.get() == 1 && time_to_begin > self.allowance())
+        })
     }
 
     fn consider(&self, id: UnitId, calls: usize) -> Option<&Code> {
@@ -78,11 +99,8 @@ impl Compiled {
             // A top-level statement gets no second chance to be quick.
             patience = match self.is_eager || unit.function().is_none() {
                 true => Duration::MAX,
-                // A save shows first, if merely starting on a long function would hold it up.
-                false if unit.interpreted_calls.get() == 1 && self.time_to_begin(id) > self.allowance.get() => {
-                    return None;
-                }
-                false => (self.allowance.get() + self.time_run() / 2).checked_sub(self.spent.get())?,
+                false if self.can_wait(id) => return None,
+                false => (self.allowance() + self.time_run() / 2).checked_sub(self.spent.get())?,
             };
             Some(backend.begin(&self.units, id))
         })?;

@@ -77,7 +77,15 @@ impl Native {
                 program,
                 self.table.get_or_init(|| Table::new(engine, self.host_names.clone()).into()).clone(),
             );
-            Some(Compiled::new(units, Backend::new(self.layout, self.ticker.is_due.clone())?, self.is_eager).into())
+            Some(
+                Compiled::new(
+                    units,
+                    Backend::new(self.layout, self.ticker.is_due.clone())?,
+                    self.busy.get(),
+                    self.is_eager,
+                )
+                .into(),
+            )
         });
         programs.extend(compiled.inspect(|compiled| compiled.start_frame(self.busy.get())));
         self.sealed.set(false);
@@ -85,8 +93,9 @@ impl Native {
 
     /// After a set-up or a frame.
     pub fn finish(&self) {
-        let latest = self.current().map(|compiled| compiled.time_run()).unwrap_or_default();
-        self.busy.update(|before| (before * 3 / 4).max(latest).min(BUSY[1]));
+        if let Some(latest) = self.current().and_then(|compiled| compiled.finish_frame()) {
+            self.busy.update(|before| (before * 3 / 4).max(latest).min(BUSY[1]));
+        }
     }
 
     fn current(&self) -> Option<Rc<Compiled>> {

@@ -53,6 +53,8 @@ pub struct Plan {
     pub uses_this: bool,
     /// Whether it has a loop that may be long.
     pub loops: bool,
+    /// A guess at how often its busiest loop goes round in one call.
+    pub most_turns: i64,
     pub nodes: usize,
 }
 

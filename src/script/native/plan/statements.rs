@@ -2,7 +2,7 @@
 //!
 //! Each function here gives `None` for the few things that only make sense in Rhai's own scope.
 
-use super::{For, Local, LocalId, Node, Plan, Root, Site, Switch, Test, Try, Variable, While, With};
+use super::{Action, For, Local, LocalId, Node, Operator, Plan, Root, Site, Switch, Test, Try, Variable, While, With};
 use crate::script::compile::tree::{block, call_hash, variable};
 use crate::script::native::Units;
 use crate::script::run::{LOAN, LOCATED, Lookup, Mark};
@@ -10,11 +10,14 @@ use rhai::{
     ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, FnCallHashes, ImmutableString, OpAssignment,
     Position, Stmt, StmtBlock,
 };
+use std::ops::{Range, RangeInclusive};
 
 /// A larger function would take Cranelift longer than it could save.
 const MOST_NODES: usize = 20_000;
 /// A loop with no more turns than this is no reason to compile.
 const FEW_TURNS: i64 = 16;
+/// Taken for a loop whose length lies in the sketch's state.
+const USUAL_TURNS: i64 = 300;
 
 pub(super) struct Translator<'a> {
     pub units: &'a Units,
@@ -23,6 +26,9 @@ pub(super) struct Translator<'a> {
     pub uses_this: bool,
     loops: bool,
     loop_depth: usize,
+    /// A guess at how often the code at hand runs in one call, and the most of those guesses.
+    turns: i64,
+    most_turns: i64,
     is_function: bool,
     pub nodes: usize,
 }
@@ -37,6 +43,8 @@ pub fn translate(units: &Units, parameters: Option<(&[ImmutableString], usize)>,
         uses_this: false,
         loops: false,
         loop_depth: 0,
+        turns: 1,
+        most_turns: 1,
         is_function: parameters.is_some(),
         nodes: 0,
     };
@@ -46,8 +54,26 @@ pub fn translate(units: &Units, parameters: Option<(&[ImmutableString], usize)>,
         translator.locals[local].captured = local < captured;
     }
     let body = translator.expr(code).filter(|_| translator.nodes <= MOST_NODES)?;
-    let Translator { locals, uses_this, loops, nodes, .. } = translator;
-    Some(Plan { body, locals, uses_this, loops, nodes })
+    let Translator { locals, uses_this, loops, most_turns, nodes, .. } = translator;
+    Some(Plan { body, locals, uses_this, loops, most_turns, nodes })
+}
+
+/// A list or text that is written out counts as short.
+fn literal_turns(over: &Expr) -> Option<i64> {
+    let over = over.get_literal_value(None)?;
+    let until = over.read_lock::<Range<i64>>().map(|range| range.end.saturating_sub(range.start));
+    let through = over.read_lock::<RangeInclusive<i64>>().map(|range| range.end().saturating_sub(*range.start()));
+    Some(until.or(through.map(|span| span.saturating_add(1))).unwrap_or(FEW_TURNS).max(0))
+}
+
+fn guessed_turns(over: &Node) -> i64 {
+    let may_be_long = over.any(|node| match node {
+        Node::Read(variable) => !matches!(variable.root, Root::Global(_)),
+        Node::Constant(value) => value.as_int().map_or(value.is_float(), |end| end.saturating_abs() > USUAL_TURNS),
+        Node::Op(op) => matches!(op.site.action, Action::Operate(Operator::Multiply)),
+        _ => false,
+    });
+    if may_be_long { i64::MAX } else { USUAL_TURNS }
 }
 
 /// Stands for the only operand of a site.
@@ -105,11 +131,15 @@ impl Translator<'_> {
         self.scoped(|this| statements.map(|stmt| this.stmt(stmt)).collect::<Option<_>>().map(Node::Block))
     }
 
-    fn loop_body(&mut self, body: StmtBlock, is_short: bool) -> Option<(Mark, Node)> {
-        self.loops |= !is_short || self.loop_depth > 0;
+    fn loop_body(&mut self, body: StmtBlock, turns: i64) -> Option<(Mark, Node)> {
+        let outer_turns = self.turns;
+        self.loops |= turns > FEW_TURNS || self.loop_depth > 0;
+        self.turns = outer_turns.saturating_mul(turns);
+        self.most_turns = self.most_turns.max(self.turns);
         self.loop_depth += 1;
         let (mark, body) = (mark_of(body.statements().first()?)?, self.block(body)?);
         self.loop_depth -= 1;
+        self.turns = outer_turns;
         Some((mark, body))
     }
 
@@ -158,7 +188,7 @@ impl Translator<'_> {
     }
 
     fn conditional_loop(&mut self, flow: FlowControl, tested_last: Option<bool>) -> Option<Node> {
-        let (test, (mark, body)) = (self.test(flow.expr)?, self.loop_body(flow.body, false)?);
+        let (test, (mark, body)) = (self.test(flow.expr)?, self.loop_body(flow.body, i64::MAX)?);
         Some(Node::While(While { test, tested_last, mark, body }.into()))
     }
 
@@ -167,10 +197,7 @@ impl Translator<'_> {
         (item, counter, each): (rhai::Ident, Option<rhai::Ident>, FlowControl),
         position: Position,
     ) -> Option<Node> {
-        let is_short = each.expr.get_literal_value(None).is_some_and(|over| {
-            over.try_cast::<std::ops::Range<i64>>()
-                .is_none_or(|range| range.end.saturating_sub(range.start) <= FEW_TURNS)
-        });
+        let literal_turns = literal_turns(&each.expr);
         let (namespace, args) = (
             Default::default(),
             [Expr::ThisPtr(position), variable(item.name.clone(), 1, position)].into_iter().collect(),
@@ -181,10 +208,11 @@ impl Translator<'_> {
         let gather = flow(operand(each.expr.start_position()), [Stmt::FnCall(push.into(), position)], []);
         let site = Site::other(block([Stmt::For((item.clone(), None, gather).into(), position)], position), 1);
         let over = self.expr(each.expr)?;
+        let turns = literal_turns.unwrap_or_else(|| guessed_turns(&over));
         self.scoped(|this| {
             let (counter, item) = (counter.map(|counter| this.declare(&counter.name)), this.declare(&item.name));
-            let (mark, body) = this.loop_body(each.body, is_short)?;
-            Some(Node::For(For { item, counter, over, is_short, site, mark, body }.into()))
+            let (mark, body) = this.loop_body(each.body, turns)?;
+            Some(Node::For(For { item, counter, over, is_short: turns <= FEW_TURNS, site, mark, body }.into()))
         })
     }
 
