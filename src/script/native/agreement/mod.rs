@@ -9,7 +9,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::mpsc;
 
-/// About one sketch in 300,000 grows without bound. The interpreter gives up on it, and it is not compared.
+/// About one sketch in 100,000 grows without bound. The interpreter gives up on it, and it is not compared.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
 
 struct Runner {
