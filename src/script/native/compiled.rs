@@ -26,8 +26,7 @@ pub struct Compiled {
     pub caches: RefCell<Vec<Caches>>,
     pub standard: OnceCell<GlobalRuntimeState>,
     began: Cell<Instant>,
-    /// How long recent frames have run for. Interpreted, they would take many times that.
-    busy: Cell<Duration>,
+    allowance: Cell<Duration>,
     spent: Cell<Duration>,
     /// The frames of it that are left.
     grace: Cell<u8>,
@@ -37,15 +36,16 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn new(units: Units, backend: Backend, busy: Duration, is_eager: bool) -> Self {
-        let (caches, standard, spent) = Default::default();
+        let (caches, standard, allowance, spent) = Default::default();
         let grace = if busy < LIGHT_FRAME && !is_eager { FRAMES_OF_GRACE } else { 0 }.into();
-        let (backend, began, busy) = (backend.into(), Instant::now().into(), busy.into());
-        Self { units, backend, caches, standard, began, busy, spent, grace, is_eager }
+        let (backend, began) = (backend.into(), Instant::now().into());
+        Self { units, backend, caches, standard, began, allowance, spent, grace, is_eager }
     }
 
+    /// `busy` is how long recent frames have run for. Interpreted, they would take many times that.
     pub fn start_frame(&self, busy: Duration) {
         self.began.set(Instant::now());
-        self.busy.set(busy);
+        self.allowance.set(ALLOWANCE + busy * 10);
         self.spent.take();
     }
 
@@ -74,16 +74,12 @@ impl Compiled {
         }
     }
 
-    fn allowance(&self) -> Duration {
-        ALLOWANCE + self.busy.get() * 10
-    }
-
     /// Whether a save shows sooner if this is interpreted for now: it does little, or is long even to start on.
     fn can_wait(&self, id: UnitId) -> bool {
         self.units.plan(id).is_some_and(|plan| {
             let time_to_begin = Duration::from_micros(10) * plan.nodes as u32;
             (plan.most_turns <= GRACE_TURNS && self.has_grace())
-                || (self.units[id].interpreted_calls.get() == 1 && time_to_begin > self.allowance())
+                || (self.units[id].interpreted_calls.get() == 1 && time_to_begin > self.allowance.get())
         })
     }
 
@@ -100,7 +96,7 @@ impl Compiled {
             patience = match self.is_eager || unit.function().is_none() {
                 true => Duration::MAX,
                 false if self.can_wait(id) => return None,
-                false => (self.allowance() + self.time_run() / 2).checked_sub(self.spent.get())?,
+                false => (self.allowance.get() + self.time_run() / 2).checked_sub(self.spent.get())?,
             };
             Some(backend.begin(&self.units, id))
         })?;

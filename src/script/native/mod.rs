@@ -77,15 +77,8 @@ impl Native {
                 program,
                 self.table.get_or_init(|| Table::new(engine, self.host_names.clone()).into()).clone(),
             );
-            Some(
-                Compiled::new(
-                    units,
-                    Backend::new(self.layout, self.ticker.is_due.clone())?,
-                    self.busy.get(),
-                    self.is_eager,
-                )
-                .into(),
-            )
+            let backend = Backend::new(self.layout, self.ticker.is_due.clone())?;
+            Some(Compiled::new(units, backend, self.busy.get(), self.is_eager).into())
         });
         programs.extend(compiled.inspect(|compiled| compiled.start_frame(self.busy.get())));
         self.sealed.set(false);
