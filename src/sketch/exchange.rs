@@ -36,8 +36,7 @@ impl Sketch {
         let asks = !self.driver.is_busy() && (saved || (due && self.wants_frame()));
         if asks {
             if saved || self.status.state == State::Starting {
-                self.params.read_again();
-                self.pending.choices = Some(self.params.choices.clone());
+                self.read_params_again();
             }
             self.has_question = false;
             let pending = std::mem::take(&mut self.pending);
@@ -75,10 +74,7 @@ impl Sketch {
         let mut update = self.driver.take(patience).map_err(|Crashed| Error::ScriptThread)?;
         if let Some(update) = &mut update {
             self.status = std::mem::take(&mut update.status);
-            self.status.warnings.extend(self.params.problem.clone());
-            if !self.status.is_preview && self.params.forget_outdated(&self.status.params) {
-                self.pending.choices = Some(self.params.choices.clone());
-            }
+            self.review_params();
         }
         Ok(update)
     }

@@ -1,5 +1,6 @@
 //! [`Sketch`], which ties a live session to a renderer.
 
+mod controls;
 mod driver;
 mod exchange;
 mod options;
@@ -12,7 +13,7 @@ pub use variables::VariableError;
 use crate::canvas::{Traffic, Viewport};
 use crate::gpu::{Gpu, GpuError, Renderer, SharedRenderer, Wireframe, Work};
 use crate::live::{Inspect, Request, Setup, Status, Wake};
-use crate::script::{Control, Event, Location, Outputs, ParamValue, PrintLog};
+use crate::script::{Control, Event, Location, PrintLog};
 use driver::Driver;
 use foldhash::HashMap;
 use param_file::ParamFile;
@@ -104,20 +105,7 @@ impl Sketch {
         let (control, printed) = (Arc::<Control>::default(), PrintLog::default());
         let renderer = SharedRenderer::new(Renderer::new(gpu).into());
         let params = ParamFile::beside(Some(path.as_path()).filter(|_| options.source.is_none()));
-        let setup = Setup {
-            outputs: Outputs::new(&path, printed.clone(), options.on_print),
-            path,
-            source: options.source.map(Into::into),
-            extension: options.extension,
-            limits: gpu.limits(),
-            seed: options.seed,
-            fps: options.fps,
-            scale: options.scale,
-            budget: options.budget,
-            interpret: options.interpret,
-            control: control.clone(),
-            on_save: options.watch.then_some(wake),
-        };
+        let setup = options.into_setup(path, gpu.limits(), control.clone(), printed.clone(), wake);
         Self {
             driver: driver(setup, renderer.clone()),
             renderer,
@@ -185,24 +173,6 @@ impl Sketch {
     pub fn set_source(&mut self, source: &str) {
         self.pending.preview = Some(source.into());
         self.control.saved.store(true, Relaxed);
-    }
-
-    /// Moves a control of [`Status::params`] to the nearest value that it can have. A paused sketch runs one frame.
-    pub fn set_param(&mut self, name: &str, value: ParamValue) {
-        if let Some(param) = self.status.params.iter().find(|param| param.name == name) {
-            self.params.choose(param, value);
-            (self.pending.choices, self.pending.run) = (Some(self.params.choices.clone()), true);
-        }
-    }
-
-    /// Writes any changes to the controls into the file beside the sketch. A failure is among the warnings.
-    pub fn store_params(&mut self) {
-        let before = self.params.problem.clone();
-        if self.params.store() {
-            self.status.warnings.retain(|warning| Some(warning) != before.as_ref());
-            self.status.warnings.extend(self.params.problem.clone());
-            self.pending.choices = Some(self.params.choices.clone());
-        }
     }
 
     pub fn inspect(&mut self, wanted: Inspect) {

@@ -1,4 +1,8 @@
-use crate::script::{Budget, Extension};
+use crate::canvas::Limits;
+use crate::live::{Setup, Wake};
+use crate::script::{Budget, Control, Extension, Outputs, PrintLog};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 /// How to run a sketch.
 pub struct Options {
@@ -35,6 +39,32 @@ impl Default for Options {
             on_print: Box::new(print_line),
             source: None,
             extension: None,
+        }
+    }
+}
+
+impl Options {
+    pub(super) fn into_setup(
+        self,
+        path: PathBuf,
+        limits: Limits,
+        control: Arc<Control>,
+        printed: PrintLog,
+        wake: Wake,
+    ) -> Setup {
+        Setup {
+            outputs: Outputs::new(&path, printed, self.on_print),
+            path,
+            source: self.source.map(Into::into),
+            extension: self.extension,
+            limits,
+            seed: self.seed,
+            fps: self.fps,
+            scale: self.scale,
+            budget: self.budget,
+            interpret: self.interpret,
+            control,
+            on_save: self.watch.then_some(wake),
         }
     }
 }
