@@ -15,6 +15,7 @@
 //! ```
 
 mod canvas;
+mod checkpoint;
 mod digest;
 #[cfg(fuzzing)]
 pub mod fuzzing;

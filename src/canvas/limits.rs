@@ -65,6 +65,8 @@ impl Limits {
 pub enum CanvasError {
     #[error(transparent)]
     Mesh(#[from] MeshError),
+    #[error(transparent)]
+    Interrupted(#[from] crate::checkpoint::Interrupted),
     #[error("a mesh can hold at most {most} {attribute}\nSplit it up, or call `clear()` before building it again.")]
     MeshTooLarge { attribute: Attribute, most: usize },
     #[error(

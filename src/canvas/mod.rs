@@ -81,6 +81,8 @@ pub struct Canvas {
     pub fonts: fonts::Fonts,
     /// Recorded, and not yet handed to the GPU.
     pub finished: Vec<Frame>,
+    /// Whether the set-up has yet to reach its call of `size`.
+    awaits_size: bool,
     limits: Limits,
     recorder: Recorder,
     readback: Box<dyn Readback>,
@@ -116,6 +118,7 @@ impl Canvas {
             ledger: Ledger::default(),
             fonts: fonts::Fonts::new(),
             finished: Vec::new(),
+            awaits_size: false,
             limits,
             recorder: Recorder::default(),
             readback,
@@ -140,6 +143,7 @@ impl Canvas {
     pub fn begin(&mut self, settings: Settings) {
         (self.settings, self.transform, self.used_viewport) = (settings, Transform::default(), false);
         (self.shader, self.lens, self.text_box) = (None, None, None);
+        self.awaits_size = false;
         self.kept.scene_changed();
     }
 
@@ -166,8 +170,20 @@ impl Canvas {
 
     /// For a script, which from then on may depend on it.
     pub fn read_size(&mut self) -> Vec2 {
+        if self.awaits_size {
+            return glam::UVec2::from(Viewport::DEFAULT_POINTS).as_vec2();
+        }
         self.used_viewport |= self.settings.fixed_size.is_none();
         self.view().size
+    }
+
+    /// Makes what comes before `set_size` the same in any window. Text is made sharp for the size, if that is known.
+    pub fn await_size(&mut self, size: Option<Vec2>) {
+        if let Some(size) = size {
+            // One that is not possible is reported at its call.
+            self.set_size(size).ok();
+        }
+        self.awaits_size = true;
     }
 
     pub fn set_size(&mut self, size: Vec2) -> Result<(), CanvasError> {
@@ -176,6 +192,7 @@ impl Canvas {
             return Err(CanvasError::Size { width: size.x, height: size.y, most });
         }
         self.settings.fixed_size = Some(size);
+        self.awaits_size = false;
         self.kept.scene_changed();
         Ok(())
     }

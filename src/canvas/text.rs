@@ -5,6 +5,7 @@ use super::frame::{Binding, Form, PixelUpload, Shape, Surface, Traits};
 use super::limits::MAX_TEXT_BYTES;
 use super::paths::Bounds;
 use super::{Canvas, CanvasError, Sampling};
+use crate::checkpoint;
 use crate::geometry::{Rgba, outline};
 use bytemuck::Zeroable;
 use foldhash::HashMap;
@@ -65,8 +66,11 @@ impl Canvas {
 
     fn glyphs(&mut self, mut glyphs: impl Iterator<Item = (GlyphId, DVec2)>) -> Result<(), CanvasError> {
         if self.draws_figures() {
-            let contours: Vec<_> =
-                glyphs.flat_map(|(glyph, origin)| self.contours(glyph, origin, LARGEST_IN_ATLAS)).collect();
+            let mut contours = Vec::new();
+            for (glyph, origin) in glyphs {
+                checkpoint::check()?;
+                contours.extend(self.contours(glyph, origin, LARGEST_IN_ATLAS));
+            }
             return self.closed_shape(&contours);
         }
         let style = self.settings.style;
@@ -77,6 +81,7 @@ impl Canvas {
                 self.glyphs_from_atlas(glyphs, pixels, fill)
             }
             _ => glyphs.try_for_each(|(glyph, origin)| {
+                checkpoint::check()?;
                 let contours = self.contours(glyph, origin, pixels);
                 self.closed_shape(&contours)
             }),
@@ -166,6 +171,7 @@ impl Canvas {
         {
             return Ok(slot.map(|slot| (atlas.surface.clone(), slot)));
         }
+        checkpoint::check()?;
         self.recorder.check_upload_room()?;
         let face = self.fonts.get(self.settings.style.font).face();
         let mut scaler = self.scaler.builder(face).size(key.quarter_pixels as f32 / 4.0).build();

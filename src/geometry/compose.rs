@@ -2,6 +2,7 @@
 
 use super::array::NumArray;
 use super::{Attribute, Mesh, MeshError, Mode, Named, topology};
+use crate::checkpoint;
 use foldhash::HashMap;
 use glam::{DAffine3, Vec3};
 
@@ -107,6 +108,8 @@ impl Mesh {
         let facing = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize_or_zero();
         let normals = match shading {
             Shading::Flat => {
+                // A position, a normal, a colour and texture coordinates for each.
+                checkpoint::reserve(corners.len() * 9 * size_of::<u32>())?;
                 let normals = triangles.flat_map(|triangle| [vector_words(facing(triangle)); 3]).flatten().collect();
                 *self = self.with_vertices(&corners);
                 normals
@@ -115,7 +118,8 @@ impl Mesh {
                 // Vertices in one place share a normal, so that a seam in the texture does not show.
                 let place = |point: Vec3| vector_words(point + 0.0);
                 let mut sums: HashMap<_, Vec3> = HashMap::default();
-                for triangle @ [a, b, c] in triangles {
+                for (number, triangle @ [a, b, c]) in triangles.enumerate() {
+                    checkpoint::at_step(number)?;
                     let normal = facing(triangle);
                     for [at, next, last] in
                         [[a, b, c], [b, c, a], [c, a, b]].into_iter().filter(|_| normal != Vec3::ZERO)
@@ -123,12 +127,13 @@ impl Mesh {
                         *sums.entry(place(at)).or_default() += normal * (next - at).angle_between(last - at);
                     }
                 }
-                points
-                    .iter()
-                    .flat_map(|point| {
-                        vector_words(sums.get(&place(*point)).map_or(Vec3::ZERO, |sum| sum.normalize_or_zero()))
-                    })
-                    .collect()
+                let mut normals = Vec::with_capacity(points.len() * 3);
+                for (number, point) in points.iter().enumerate() {
+                    checkpoint::at_step(number)?;
+                    let sum = sums.get(&place(*point)).copied().unwrap_or_default();
+                    normals.extend(vector_words(sum.normalize_or_zero()));
+                }
+                normals
             }
         };
         self.set(Attribute::Normals, normals);

@@ -28,6 +28,8 @@ impl Attribute {
 /// Each message is the fault, a line break, and the cure.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum MeshError {
+    #[error(transparent)]
+    Interrupted(#[from] crate::checkpoint::Interrupted),
     #[error("there are {vertices} vertices but {found} {attribute}\nGive {attribute} for every vertex, or for none.")]
     Length { attribute: Attribute, found: usize, vertices: usize },
     #[error(

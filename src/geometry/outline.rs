@@ -1,5 +1,6 @@
 //! Curves as runs of points, and their insides as smooth-edged triangles.
 
+use crate::checkpoint;
 use foldhash::HashMap;
 use glam::{DVec2, DVec3, Vec2};
 use lyon_tessellation::geometry_builder::{FillGeometryBuilder, GeometryBuilder, GeometryBuilderError};
@@ -51,7 +52,9 @@ impl GeometryBuilder for Filling {
 
 impl FillGeometryBuilder for Filling {
     fn add_fill_vertex(&mut self, vertex: FillVertex) -> Result<VertexId, GeometryBuilderError> {
-        if self.points.len() == MAX_CORNERS {
+        // A corner takes longer the more edges lie level with it.
+        let is_interrupted = self.points.len() % 64 == 63 && checkpoint::check().is_err();
+        if self.points.len() == MAX_CORNERS || is_interrupted {
             return Err(GeometryBuilderError::TooManyVertices);
         }
         self.points.push(vertex.position().to_array().into());
@@ -60,7 +63,7 @@ impl FillGeometryBuilder for Filling {
 }
 
 /// The inside of the contours by the non-zero rule, with edges that fade over the width `pixel`.
-/// The points must be finite. `None` if it has too many corners.
+/// The points must be finite. `None` if it has too many corners, or is interrupted.
 pub fn fill(contours: &[Vec<Vec2>], pixel: f32) -> Option<Filling> {
     let (mut filling, mut tessellator) = (Filling::default(), FillTessellator::new());
     let options = FillOptions::non_zero().with_tolerance(0.001);

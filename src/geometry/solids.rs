@@ -2,13 +2,21 @@
 
 use super::compose::vector_words;
 use super::{Attribute, Mesh, MeshError, topology};
+use crate::checkpoint::{self, Interrupted};
 use glam::{DAffine3, DVec2, DVec3, Vec3, dvec2, dvec3};
 use std::f64::consts::{PI, TAU};
 
+type Solid = Result<Mesh, Interrupted>;
+
+/// Eight words for a vertex, a copy of its position, and six indices.
+const BYTES_PER_CELL: usize = 17 * 4;
+
 /// A sheet of `columns` by `rows` cells. `surface` takes texture coordinates, and gives a point and its normal.
-fn sheet(columns: u32, rows: u32, surface: impl Fn(DVec2) -> (DVec3, DVec3)) -> Mesh {
+fn sheet(columns: u32, rows: u32, surface: impl Fn(DVec2) -> (DVec3, DVec3)) -> Solid {
     let mut mesh = Mesh::default();
-    for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
+    checkpoint::reserve(columns as usize * rows as usize * BYTES_PER_CELL)?;
+    for (step, (row, column)) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))).enumerate() {
+        checkpoint::at_step(step)?;
         let uv = dvec2(f64::from(column) / f64::from(columns), f64::from(row) / f64::from(rows));
         let (point, normal) = surface(uv);
         mesh.extend(Attribute::Vertices, &vector_words(point.as_vec3()));
@@ -24,11 +32,11 @@ fn sheet(columns: u32, rows: u32, surface: impl Fn(DVec2) -> (DVec3, DVec3)) -> 
         a != b && b != c && c != a
     };
     mesh.set(Attribute::Indices, triangles.filter(has_area).flatten().collect());
-    mesh
+    Ok(mesh)
 }
 
 /// Turns a profile about the y axis. It takes a share from top to bottom, and gives radius and height, then the normal.
-fn lathe(detail: u32, rows: u32, profile: impl Fn(f64) -> (DVec2, DVec2)) -> Mesh {
+fn lathe(detail: u32, rows: u32, profile: impl Fn(f64) -> (DVec2, DVec2)) -> Solid {
     sheet(detail, rows, |uv| {
         // The seam is at the back, and both its sides are in exactly the same place.
         let (sin, cos) = (TAU * (uv.x.fract() - 0.5)).sin_cos();
@@ -38,18 +46,20 @@ fn lathe(detail: u32, rows: u32, profile: impl Fn(f64) -> (DVec2, DVec2)) -> Mes
     })
 }
 
-fn joined(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
+fn joined(parts: impl IntoIterator<Item = Solid>) -> Solid {
     let mut whole = Mesh::default();
-    parts.into_iter().for_each(|part| whole.append(&part, DAffine3::IDENTITY).expect("all the parts are triangles"));
-    whole
+    for part in parts {
+        whole.append(&part?, DAffine3::IDENTITY).expect("all the parts are triangles");
+    }
+    Ok(whole)
 }
 
 /// Of side 1 in the xy plane, facing +z.
-pub fn grid(columns: u32, rows: u32) -> Mesh {
+pub fn grid(columns: u32, rows: u32) -> Solid {
     sheet(columns, rows, |uv| (dvec3(uv.x - 0.5, 0.5 - uv.y, 0.0), DVec3::Z))
 }
 
-pub fn cuboid(size: DVec3) -> Mesh {
+pub fn cuboid(size: DVec3) -> Solid {
     let (x, y, z) = (DVec3::X, DVec3::Y, DVec3::Z);
     let face = |(out, up): (DVec3, DVec3)| {
         sheet(1, 1, |uv| ((out * 0.5 + up.cross(out) * (uv.x - 0.5) + up * (0.5 - uv.y)) * size, out))
@@ -57,14 +67,14 @@ pub fn cuboid(size: DVec3) -> Mesh {
     joined([(z, y), (x, y), (-z, y), (-x, y), (y, -z), (-y, z)].map(face))
 }
 
-pub fn sphere(radius: f64, detail: u32) -> Mesh {
+pub fn sphere(radius: f64, detail: u32) -> Solid {
     lathe(detail, detail.div_ceil(2), |down| {
         let normal = dvec2((PI * down.fract()).sin(), (PI * down).cos());
         (normal * radius, normal)
     })
 }
 
-pub fn torus(radius: f64, tube: f64, detail: u32) -> Mesh {
+pub fn torus(radius: f64, tube: f64, detail: u32) -> Solid {
     lathe(detail, detail.div_ceil(2).max(3), |round| {
         let normal = DVec2::from_angle(PI - TAU * round.fract());
         (dvec2(radius, 0.0) + normal * tube, normal)
@@ -72,7 +82,7 @@ pub fn torus(radius: f64, tube: f64, detail: u32) -> Mesh {
 }
 
 /// A cylinder, or with no radius at the top a cone. Its ends are closed.
-pub fn frustum(top_radius: f64, radius: f64, height: f64, detail: u32) -> Mesh {
+pub fn frustum(top_radius: f64, radius: f64, height: f64, detail: u32) -> Solid {
     let half = height / 2.0;
     let corners = [dvec2(0.0, half), dvec2(top_radius, half), dvec2(radius, -half), dvec2(0.0, -half)];
     let band = |ends: &[DVec2]| {

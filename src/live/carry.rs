@@ -40,7 +40,7 @@ impl Start {
         }
     }
 
-    fn is_like(&self, other: &Self) -> bool {
+    pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Other { digest: a, .. }, Self::Other { digest: b, .. }) => a.is_some() && a == b,
             (Self::Map(a), Self::Map(b)) => {
@@ -69,6 +69,14 @@ pub struct Variable {
     pub start: Start,
     /// Shared. The start is the content's; whether it is a constant is the cell's.
     pub cell: Dynamic,
+    /// How many frames the sketch had run when it took its starting value.
+    pub since_frame: u64,
+}
+
+impl Variable {
+    pub fn is_constant(&self) -> bool {
+        self.cell.is_read_only()
+    }
 }
 
 /// Works out the state for a new version, one variable at a time.
@@ -90,10 +98,10 @@ impl Carrier {
     }
 
     /// Neither `old` nor `fresh` is changed, since either may yet be needed.
-    pub fn carry(&mut self, name: &str, old: Option<&Variable>, fresh: &Variable) -> Variable {
-        let constant = fresh.cell.is_read_only();
+    pub fn carry(&mut self, name: &str, old: Option<&Variable>, fresh: &Variable, frames_run: u64) -> Variable {
+        let constant = fresh.is_constant();
         let value = match old {
-            Some(old) if old.cell.is_read_only() == constant => {
+            Some(old) if old.is_constant() == constant => {
                 self.merge(name, &old.start, &old.cell, &fresh.start, &fresh.cell)
             }
             _ => {
@@ -103,7 +111,8 @@ impl Carrier {
             }
         };
         let cell = if constant && !value.is_shared() { value.into_read_only() } else { value }.into_shared();
-        Variable { start: fresh.start.clone(), cell }
+        let since_frame = old.filter(|old| old.start.is_like(&fresh.start)).map_or(frames_run, |old| old.since_frame);
+        Variable { start: fresh.start.clone(), cell, since_frame }
     }
 
     fn merge(&mut self, name: &str, old_start: &Start, running: &Dynamic, start: &Start, fresh: &Dynamic) -> Dynamic {

@@ -7,6 +7,7 @@ const USUAL_DT: f64 = 1.0 / 60.0;
 const LONGEST_DT: f64 = 0.25;
 
 /// Gives each frame its time. A frame that fails does not count.
+#[derive(Clone)]
 pub struct Timekeeper {
     /// `None` follows the wall clock.
     fps: Option<f64>,
@@ -26,6 +27,11 @@ impl Timekeeper {
 
     pub fn reset(&mut self) {
         (self.finished, self.began) = (None, None);
+    }
+
+    pub fn go_back_to(&mut self, earlier: &Self) {
+        self.finished = earlier.finished;
+        self.began = None;
     }
 
     pub fn pause(&mut self) {

@@ -2,13 +2,18 @@
 
 mod carry;
 mod clock;
+mod overflow;
+mod preview;
 mod reload;
 mod report;
 mod session;
+mod shelf;
 mod status;
+mod suspects;
 mod version;
 mod watch;
 
+pub use preview::StandIn;
 pub use session::{Request, STACK_BYTES, Session, Setup, Update};
 pub use status::{Inspect, Reload, ReloadKind, State, Status};
 pub use watch::Wake;

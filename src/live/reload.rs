@@ -3,15 +3,21 @@
 use super::carry::{Carrier, Variable};
 use super::session::Session;
 use super::status::{Reload, ReloadKind, State};
+use super::suspects;
 use super::version::{Version, cells_of};
 use crate::canvas::{Frame, Settings};
 use crate::script::handle::SavedHandle;
-use crate::script::{Diagnostic, Failure, Interruption, Program, Random, Slot, Stamp};
+use crate::script::{Diagnostic, Failure, Program, Random, Slot, Stamp};
 use foldhash::HashMap;
 use std::mem::{replace, take};
 use std::rc::Rc;
 
-const MOST_RETIRED: usize = 1_000;
+/// Why the sketch is being set up again.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Save,
+    Control,
+}
 
 /// A new version that has got through its first frame.
 struct Successor {
@@ -22,7 +28,7 @@ struct Successor {
 
 impl Session {
     pub(super) fn reload(&mut self) {
-        self.take_over(|session, running| session.compile(running));
+        self.take_over(Occasion::Save);
     }
 
     /// Runs the same program as if it had been saved, because a control has changed.
@@ -30,7 +36,7 @@ impl Session {
         let (errors, saves, last_save) = (self.status.error_count, self.status.reload_count, self.status.reload.take());
         let unmended =
             self.status.error.clone().filter(|_| self.status.state != State::Halted && self.untunable != Some(errors));
-        self.take_over(|_, running| Ok(running.clone()));
+        self.take_over(Occasion::Control);
         (self.status.reload_count, self.status.reload) = (saves, last_save);
         if self.status.error_count == errors {
             self.status.error = unmended;
@@ -39,12 +45,19 @@ impl Session {
         }
     }
 
-    fn take_over(&mut self, next: impl FnOnce(&mut Self, &Rc<Program>) -> Result<Rc<Program>, Diagnostic>) {
+    fn take_over(&mut self, occasion: Occasion) {
         let Some(mut old) = self.version.take() else { return };
         self.runtime.context().outputs.held = Some(Vec::new());
         self.runtime.context().forget_warnings();
-        match next(self, &old.program).and_then(|program| self.succeed(&mut old, &program)) {
-            Ok(successor) => self.hand_over(old, successor),
+        let program = match occasion {
+            Occasion::Save => {
+                self.shelf.forget_displaced();
+                self.compile(&old.program)
+            }
+            Occasion::Control => Ok(old.program.clone()),
+        };
+        match program.and_then(|program| self.succeed(&mut old, &program)) {
+            Ok(successor) => self.hand_over(old, successor, occasion),
             Err(diagnostic) => {
                 {
                     let context = &mut *self.runtime.context();
@@ -62,20 +75,19 @@ impl Session {
 
     /// If the set-up runs, what it records is left among the canvas's finished frames.
     fn succeed(&mut self, old: &mut Version, program: &Rc<Program>) -> Result<Successor, Diagnostic> {
-        let mut kept_state_error = None;
         let untouched = !program.is_still()
+            && !old.must_set_up
             && program.sets_up_as(&old.program, &old.entered)
             && !old.program.params.borrow().bear_on_set_up()
             && old.files.iter().all(|(path, stamp)| Stamp::of(path) == *stamp);
-        let viewport = self.runtime.context().canvas.viewport;
         if untouched {
             let made_by_set_up = old.program.params.borrow().of_set_up();
             program.params.replace(made_by_set_up);
-            match self.try_frame(program, &old.variables, old.settings, None) {
-                Err(failure) => kept_state_error = Some(may_be_the_state(failure)?),
-                Ok(first_frame) => return Ok(swapped(old, program, first_frame)),
-            }
-        } else if old.viewport.is_some_and(|then| then != viewport) {
+            let first_frame = self.try_frame(program, &old.variables, old.settings, None)?;
+            return Ok(swapped(old, program, first_frame));
+        }
+        let viewport = self.runtime.context().canvas.viewport;
+        if old.viewport.is_some_and(|then| then != viewport) {
             // If the old set-up fails at this size, its old starting values are the best there are.
             self.rebase(old).ok();
         }
@@ -84,37 +96,28 @@ impl Session {
             Version::set_up(&mut self.runtime, program, &self.origin).map_err(|failure| failure.diagnostic)?;
         self.runtime.context().canvas.finished.push(set_up);
         let reseeded = Some(&version.random).filter(|random| random.seed() != old.random.seed());
-        if !untouched {
-            let (variables, Carrier { report, reconnected, .. }) = self.carry(old, &version);
-            let undo = |_: &Failure| reconnected.into_iter().rev().for_each(SavedHandle::restore);
-            match self.try_frame(program, &variables, version.settings, reseeded).inspect_err(undo) {
-                Ok(first_frame) => {
-                    version.variables = variables;
-                    return Ok(Successor { version, report, first_frame });
-                }
-                Err(failure) if report.kept.is_empty() => return Err(failure.diagnostic),
-                Err(failure) => kept_state_error = Some(may_be_the_state(failure)?),
-            }
-        }
-        let first_frame = self
-            .try_frame(program, &version.variables, version.settings, reseeded)
-            .map_err(|failure| failure.diagnostic)?;
-        let kind = kept_state_error.map_or(ReloadKind::SetUpAgain, |error| ReloadKind::Fresh(error.into()));
-        Ok(Successor { report: Reload { reset: version.names(), ..Reload::new(kind) }, version, first_frame })
+        let (variables, Carrier { report, reconnected, .. }) = self.carry(old, &version);
+        let undo = |_: &Diagnostic| reconnected.into_iter().rev().for_each(SavedHandle::restore);
+        let first_frame = self.try_frame(program, &variables, version.settings, reseeded).inspect_err(undo)?;
+        version.variables = variables;
+        Ok(Successor { version, report, first_frame })
     }
 
     fn carry(&self, old: &Version, fresh: &Version) -> (HashMap<Slot, Variable>, Carrier) {
-        let retired: HashMap<_, _> = self.retired.iter().map(|(slot, variable)| (slot, variable)).collect();
         let mut carrier = Carrier::new();
-        let carry = |(slot, name, variable)| {
-            (slot, carrier.carry(name, old.variables.get(&slot).or(retired.get(&slot).copied()), variable))
+        let carry = |(slot, name, variable): (Slot, &str, &Variable)| {
+            let mut earlier = old.variables.get(&slot).into_iter().chain(self.shelf.find(slot)).peekable();
+            let latest = earlier.peek().copied();
+            let alike =
+                earlier.find(|old| old.is_constant() == variable.is_constant() && old.start.is_like(&variable.start));
+            (slot, carrier.carry(name, alike.or(latest), variable, self.time.frames()))
         };
         let mut variables: HashMap<_, _> = fresh.named_variables().map(carry).collect();
         variables.values_mut().for_each(|variable| carrier.reconnect(variable));
         (variables, carrier)
     }
 
-    fn hand_over(&mut self, old: Version, Successor { version, report, first_frame }: Successor) {
+    fn hand_over(&mut self, old: Version, Successor { version, report, first_frame }: Successor, occasion: Occasion) {
         let released = {
             let context = &mut *self.runtime.context();
             if let Some(set_up) = context.canvas.finished.last_mut() {
@@ -129,9 +132,16 @@ impl Session {
             context.release_outputs()
         };
 
-        self.retired.extend(old.variables);
-        self.retired.retain(|(slot, _)| !version.variables.contains_key(slot));
-        self.retired.drain(..self.retired.len().saturating_sub(MOST_RETIRED));
+        for (slot, variable) in old.variables {
+            let is_reset = version.variables.get(&slot).is_some_and(|new| !new.start.is_like(&variable.start));
+            if occasion == Occasion::Control && is_reset {
+                let frames_run = self.time.frames().saturating_sub(variable.since_frame);
+                self.shelf.displace(slot, variable, frames_run);
+            } else {
+                self.shelf.retire(slot, variable);
+            }
+        }
+        self.shelf.drop_replaced_by(&version.variables);
         (self.status.error, self.status.reload) = (None, Some(report));
         self.status.reload_count += 1;
         self.adopt(version);
@@ -145,23 +155,22 @@ impl Session {
         variables: &HashMap<Slot, Variable>,
         settings: Settings,
         reseeded: Option<&Random>,
-    ) -> Result<Frame, Failure> {
+    ) -> Result<Frame, Diagnostic> {
         self.runtime.install(program, cells_of(variables));
-        self.runtime.globals().take_snapshot();
+        self.runtime.globals().trial = Some(Default::default());
         let random = {
             let running = &mut self.runtime.context().random;
             replace(running, reseeded.unwrap_or(running).clone())
         };
         let outputs = self.runtime.context().outputs.held.as_ref().map_or(0, Vec::len);
         let (frame, outcome) = self.record(settings, false, &[]);
-        if outcome.is_err() {
-            self.runtime.globals().restore_snapshot();
-            let context = &mut *self.runtime.context();
-            context.random = random;
-            context.outputs.held.iter_mut().for_each(|held| held.truncate(outputs));
-        }
-        self.runtime.globals().drop_snapshot();
-        outcome.map(|()| frame)
+        let trial = self.runtime.globals().trial.take().unwrap_or_default();
+        let Err(failure) = outcome else { return Ok(frame) };
+        trial.snapshot.restore();
+        let context = &mut *self.runtime.context();
+        context.random = random;
+        context.outputs.held.iter_mut().for_each(|held| held.truncate(outputs));
+        Err(suspects::after_trial(failure, program, variables, &trial.used))
     }
 
     /// Runs `version`'s set-up again in silence, so that a resize alone makes no starting value differ.
@@ -183,13 +192,5 @@ fn swapped(old: &mut Version, program: &Rc<Program>, first_frame: Frame) -> Succ
         version: Version { program: program.clone(), variables, entered, files, random: old.random.clone(), ..*old },
         report,
         first_frame,
-    }
-}
-
-/// Code that someone had to stop is not run a second time.
-fn may_be_the_state(failure: Failure) -> Result<Diagnostic, Diagnostic> {
-    match failure.interruption {
-        Some(Interruption::Stopped | Interruption::Saved | Interruption::OutOfTime(_)) => Err(failure.diagnostic),
-        _ => Ok(failure.diagnostic),
     }
 }

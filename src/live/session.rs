@@ -1,18 +1,17 @@
 //! A running sketch, apart from its GPU: takes requests and gives recorded frames.
 
-use super::carry::Variable;
 use super::clock::Timekeeper;
+use super::preview::{Parked, StandIn};
+use super::shelf::Shelf;
 use super::version::{Origin, Version, cells_of};
 use super::watch::{SketchFiles, Wake};
-use super::{Inspect, State, Status};
+use super::{Inspect, State, Status, suspects};
 use crate::canvas::frame::View;
 use crate::canvas::{Canvas, Frame, Limits, Readback, Settings, Viewport};
 use crate::script::{
-    Budget, Cells, Choices, Context, Control, Diagnostic, Event, Extension, Failure, Input, Interruption, Native,
-    Outputs, Program, Runtime, Slot,
+    Budget, Choices, Context, Control, Diagnostic, Event, Extension, Failure, Input, Native, Outputs, Program, Runtime,
 };
 use rhai::Dynamic;
-use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -49,7 +48,7 @@ pub struct Request {
     pub run: bool,
     pub reload: bool,
     pub restart: bool,
-    pub preview: Option<Arc<str>>,
+    pub preview: Option<StandIn>,
     pub choices: Option<Choices>,
     pub inspect: Inspect,
 }
@@ -66,12 +65,13 @@ pub struct Session {
     pub(super) origin: Origin,
     /// `None` until a set-up has worked.
     pub(super) version: Option<Version>,
-    /// Variables that an edit removed, oldest first, in case they come back.
-    pub(super) retired: VecDeque<(Slot, Variable)>,
+    pub(super) shelf: Shelf,
+    /// Set while a preview runs.
+    pub(super) parked: Option<Parked>,
     pub(super) status: Status,
     /// The number of the last error that came of moving a control, and so may go with the next move.
     pub(super) untunable: Option<u64>,
-    path: PathBuf,
+    pub(super) path: PathBuf,
     has_file: bool,
     pub(super) files: SketchFiles,
     pub(super) inspect: Inspect,
@@ -101,7 +101,8 @@ impl Session {
             ),
             origin: Origin { seed: setup.seed, clock: time.first(), input: Input::default() },
             version: None,
-            retired: VecDeque::new(),
+            shelf: Shelf::default(),
+            parked: None,
             status: Status::default(),
             untunable: None,
             path: setup.path,
@@ -133,14 +134,20 @@ impl Session {
             self.files.forget();
         }
         let (files_changed, sources_changed) = self.files.take_saved();
-        let previews = request.preview.is_some();
-        if previews || (self.has_file && (sources_changed || request.reload)) {
-            self.files.stand_in = request.preview.map(|text| (self.path.clone(), text.into()));
+        let is_replaced = request.preview.is_some() || sources_changed || request.reload;
+        // What a preview has done is undone first, so that the change reaches the state that will be kept.
+        let previewed = (is_replaced || files_changed).then(|| self.unpark()).flatten();
+        let stand_in = request.preview.or(previewed.filter(|_| !is_replaced));
+        let previews = stand_in.is_some();
+        if self.has_file && is_replaced {
+            self.files.stand_in = None;
         }
         let tuned = request.choices.is_some_and(|choices| self.choose(choices));
         let look_again = files_changed || request.reload || request.restart;
-        let (assets_changed, unreadable) =
-            if look_again { self.runtime.context().refresh_assets() } else { (false, None) };
+        let (assets_changed, unreadable) = if look_again { self.runtime.refresh_assets() } else { (false, None) };
+        if let Some(stand_in) = stand_in {
+            self.take_stand_in(stand_in);
+        }
         let saved = sources_changed || assets_changed || request.reload || previews;
         let starts =
             request.restart || self.status.state == State::Starting || ((saved || tuned) && self.version.is_none());
@@ -201,7 +208,7 @@ impl Session {
         (self.status.error, self.status.reload, self.status.state) = (None, None, State::Halted);
         let compiled = self.compile(&Program::default()).map_err(|diagnostic| self.fail(diagnostic));
         let Some(program) = compiled.ok().or(running) else { return };
-        self.retired.clear();
+        self.shelf = Shelf::default();
         self.time.reset();
         self.runtime.context().forget_warnings();
         self.runtime.context().canvas.orbit = Default::default();
@@ -244,13 +251,13 @@ impl Session {
         let (mut frame, outcome) = self.record(self.settings(), resized, events);
         if let Err(failure) = outcome {
             frame.drop_drawing();
-            if let Some(Interruption::OutOfMemory(_) | Interruption::NestedTooDeep) = failure.interruption {
-                // No save could run beside the state that filled the memory, or copy one that is so deep.
-                self.version = None;
-                self.runtime.globals().cells = Cells::default();
-            }
+            let freed = self.free_overflowing(failure.interruption);
             self.status.state = State::Halted;
-            self.fail(failure.diagnostic);
+            self.fail(match &self.status.reload {
+                _ if !freed.is_empty() => suspects::after_overflow(failure, &freed),
+                Some(reload) if !reload.kept.is_empty() => suspects::after_frame(failure),
+                _ => failure.diagnostic,
+            });
         }
         self.runtime.context().canvas.finished.push(frame);
     }
@@ -294,5 +301,17 @@ impl Session {
     pub(super) fn wanted_view(&self) -> View {
         let settings = self.settings();
         self.runtime.context().canvas.view_with(settings)
+    }
+}
+
+impl Drop for Session {
+    /// Values are freed by recursion, and the host's stack may be small.
+    fn drop(&mut self) {
+        stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || {
+            self.runtime.globals().cells = Default::default();
+            self.version = None;
+            self.shelf = Shelf::default();
+            self.parked = None;
+        });
     }
 }

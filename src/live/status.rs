@@ -20,8 +20,6 @@ pub enum ReloadKind {
     Swapped,
     /// The set-up ran again, and variables that start as they did were kept.
     SetUpAgain,
-    /// The new code failed on the kept state, with this error, and ran on fresh state.
-    Fresh(Box<Diagnostic>),
 }
 
 /// What a save did. A map that was merged is listed by its keys, as in `player.speed`.

@@ -12,12 +12,14 @@ use std::rc::Rc;
 
 /// What a set-up may depend on besides its code. Every set-up sees what the first one saw, so
 /// that only an edit can make a difference.
+#[derive(Clone)]
 pub struct Origin {
     pub seed: u64,
     pub clock: Clock,
     pub input: Input,
 }
 
+#[derive(Clone)]
 pub struct Version {
     pub program: Rc<Program>,
     pub variables: HashMap<Slot, Variable>,
@@ -32,6 +34,8 @@ pub struct Version {
     pub viewport: Option<Option<Viewport>>,
     /// Those that the set-up loaded, and the shaders that it drew with, as they were then.
     pub files: Vec<(PathBuf, Stamp)>,
+    /// Whether the next save must run the set-up, because a variable has had to be freed.
+    pub must_set_up: bool,
 }
 
 impl Version {
@@ -41,19 +45,24 @@ impl Version {
         let (input, random) = {
             let context = &mut *runtime.context();
             context.canvas.begin(Settings::default());
+            if let Some(call) = program.size_call {
+                context.canvas.await_size(call.literal);
+            }
             // A set-up uploads all that it draws, so that two can be compared.
             context.canvas.forget_recordings();
             context.assets.begin_set_up();
             context.shaders.begin_set_up();
             context.clock = origin.clock;
-            (replace(&mut context.input, origin.input.clone()), replace(&mut context.random, Random::new(origin.seed)))
+            (
+                replace(&mut context.input, origin.input.clone()),
+                replace(&mut context.random, Random::for_set_up(origin.seed)),
+            )
         };
         let outcome = runtime.set_up();
         let cells = std::mem::take(&mut runtime.globals().cells);
         let context = &mut *runtime.context();
         context.input = input;
-        let mut random = replace(&mut context.random, random);
-        random.start_stream(0);
+        let random = replace(&mut context.random, random).for_frames();
         let frame = context.canvas.finish();
         let mut files = context.assets.loaded_by_set_up.take().unwrap_or_default();
         files.extend(context.shaders.files_drawn_with(&frame));
@@ -62,7 +71,7 @@ impl Version {
 
         let variable = |(slot, _): &(Slot, String)| {
             let mut cell = cells.get(*slot)?.clone();
-            Some((*slot, Variable { start: Start::of(&mut cell, &drawn), cell }))
+            Some((*slot, Variable { start: Start::of(&mut cell, &drawn), cell, since_frame: 0 }))
         };
         let version = Self {
             program: program.clone(),
@@ -73,6 +82,7 @@ impl Version {
             drawing: drawn.get(&Frame::CANVAS).copied(),
             viewport: context.canvas.used_viewport.then_some(context.canvas.viewport),
             files,
+            must_set_up: false,
         };
         version.name_meshes();
         Ok((version, frame))

@@ -31,9 +31,8 @@ pub fn native(ui: &mut Ui, names: &[String]) {
 
 pub fn reload(ui: &mut Ui, reload: &Reload) {
     ui.label(theme::note(match &reload.kind {
-        ReloadKind::Swapped => "Swapped the functions.".to_owned(),
-        ReloadKind::SetUpAgain => "Ran the set-up again.".to_owned(),
-        ReloadKind::Fresh(error) => format!("Started with fresh state, because on the kept state: {}.", error.message),
+        ReloadKind::Swapped => "Swapped the functions.",
+        ReloadKind::SetUpAgain => "Ran the set-up again.",
     }));
     let lists = [
         ("kept", theme::GOOD, &reload.kept),

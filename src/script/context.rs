@@ -39,6 +39,8 @@ pub struct Context {
     pub in_set_up: bool,
     /// Where the running built-in function was called from.
     pub call_site: Position,
+    /// Its line, which the monitor reads while the function has the context.
+    pub call_line: Rc<std::cell::Cell<u16>>,
     /// Why a direct call from machine code failed.
     pub mishap: Option<Mishap>,
     /// As in [`Budget`](super::Budget).
@@ -63,6 +65,7 @@ impl Context {
             program: Rc::default(),
             in_set_up: false,
             call_site: Position::NONE,
+            call_line: Rc::default(),
             mishap: None,
             memory: None,
         }
@@ -71,7 +74,9 @@ impl Context {
     #[inline(always)]
     pub fn called_from(&mut self, position: Position) {
         self.call_site = position;
-        self.canvas.set_line(position.line().unwrap_or(0) as u16);
+        let line = position.line().unwrap_or(0) as u16;
+        self.call_line.set(line);
+        self.canvas.set_line(line);
     }
 
     /// One call can make a large array, and a set-up may have no loop for the monitor to watch.

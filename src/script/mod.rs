@@ -42,5 +42,5 @@ pub use outputs::Outputs;
 pub use params::{Choices, Chosen, Param, ParamKind, ParamValue};
 pub use print_log::PrintLog;
 pub use random::Random;
-pub use run::{Budget, Cells, Control, Extension, Failure, Interruption, Runtime};
+pub use run::{Budget, Cause, Cells, Control, Extension, Failure, Interruption, Runtime, Snapshot, is_nested_too_deep};
 pub use source::{Files, Stamp, read_source, real_path};

@@ -1,28 +1,54 @@
 //! Seeded random numbers and noise.
 
 use crate::digest::digest;
+use foldhash::HashMap;
 use noise::core::simplex::{simplex_2d, simplex_3d, simplex_4d};
 use noise::permutationtable::NoiseHasher;
+use std::mem::replace;
 
 #[derive(Clone)]
 pub struct Random {
     seed: u64,
     stream: fastrand::Rng,
     lattice: Lattice,
+    /// Until the sketch calls `random_seed`, after which there is only the one stream.
+    set_up: Option<Box<SetUpStreams>>,
+}
+
+/// Each top-level variable's `let` has a stream of its own, and the rest of the set-up shares the one under `None`.
+#[derive(Clone, Default)]
+struct SetUpStreams {
+    current: Option<u64>,
+    others: HashMap<Option<u64>, fastrand::Rng>,
 }
 
 impl Random {
+    /// The sequence that `random_seed` starts.
     pub fn new(seed: u64) -> Self {
-        Self { seed, stream: fastrand::Rng::with_seed(digest(seed)), lattice: Lattice(digest(seed)) }
+        Self { seed, stream: fastrand::Rng::with_seed(digest(seed)), lattice: Lattice(digest(seed)), set_up: None }
+    }
+
+    pub fn for_set_up(seed: u64) -> Self {
+        Self { stream: stream(seed, digest("setup")), set_up: Some(Box::default()), ..Self::new(seed) }
+    }
+
+    /// What the frames go on with. They have a stream of their own, unless the set-up called `random_seed`.
+    pub fn for_frames(mut self) -> Self {
+        if self.set_up.take().is_some() {
+            self.stream = stream(self.seed, 0);
+        }
+        self
     }
 
     pub fn seed(&self) -> u64 {
         self.seed
     }
 
-    /// Starts the stream that belongs to `id`. What other streams have drawn has no effect on it.
-    pub fn start_stream(&mut self, id: u64) {
-        self.stream.seed(digest((self.seed, id)));
+    /// Before each statement of the set-up. `None` is the shared stream.
+    pub fn switch_stream(&mut self, wanted: Option<u64>) {
+        let Some(streams) = self.set_up.as_mut().filter(|streams| streams.current != wanted) else { return };
+        let next = streams.others.remove(&wanted).unwrap_or_else(|| stream(self.seed, wanted.unwrap_or_default()));
+        streams.others.insert(replace(&mut streams.current, wanted), replace(&mut self.stream, next));
     }
 
     /// At least 0 and less than 1.
@@ -57,6 +83,10 @@ impl Random {
     pub fn noise_4d(&self, point: [f64; 4]) -> f64 {
         unsigned(simplex_4d(tamed(point).into(), &self.lattice).0 * 1.45)
     }
+}
+
+fn stream(seed: u64, id: u64) -> fastrand::Rng {
+    fastrand::Rng::with_seed(digest((seed, id)))
 }
 
 /// Unlike the crate's own table, this is inlined, needs no setting up, and does not repeat every 256 cells.

@@ -3,6 +3,7 @@
 use super::source::{Sources, Stamp, read_file};
 use super::{Diagnostic, Location};
 use crate::canvas::{Frame, Shader, WeakShader};
+use crate::checkpoint::{self, Interrupted};
 use crate::digest::digest;
 use crate::shader::{self, Includes, Origin, Place, Program, ShaderError, Text};
 use foldhash::HashMap;
@@ -34,13 +35,13 @@ pub enum Refusal {
 }
 
 /// Notes each file that it is asked for, found or not.
-struct Reader<'a> {
-    folder: &'a Path,
+struct Reader {
+    folder: PathBuf,
     files: Vec<(PathBuf, Stamp)>,
     bytes: usize,
 }
 
-impl Reader<'_> {
+impl Reader {
     fn file(&mut self, path: PathBuf) -> Result<Text, String> {
         if !self.files.iter().any(|(known, _)| *known == path) {
             self.files.push((path.clone(), Stamp::of(&path)));
@@ -68,17 +69,16 @@ impl Reader<'_> {
         Ok(Text::new(origin, code))
     }
 
-    fn compile(&mut self, recipe: &Recipe) -> Result<Arc<Program>, Refusal> {
+    fn stages(&mut self, recipe: &Recipe) -> Result<(Option<Text>, Text), String> {
         let mut read = |source: &Source| match source {
-            Source::Inline(code) => self.text(Origin::Inline, code).map_err(Refusal::Unreadable),
-            Source::File(name) => self.file(self.folder.join(name)).map_err(Refusal::Unreadable),
+            Source::Inline(code) => self.text(Origin::Inline, code),
+            Source::File(name) => self.file(self.folder.join(name)),
         };
-        let (vertex, fragment) = (recipe.vertex.as_ref().map(&mut read).transpose()?, read(&recipe.fragment)?);
-        shader::compile(vertex.as_ref(), &fragment, self).map(Arc::new).map_err(|error| Refusal::Faulty(error.into()))
+        Ok((recipe.vertex.as_ref().map(&mut read).transpose()?, read(&recipe.fragment)?))
     }
 }
 
-impl Includes for Reader<'_> {
+impl Includes for Reader {
     fn read(&mut self, name: &Path, from: &Origin) -> Result<Text, String> {
         self.file(match from {
             Origin::Inline => self.folder.join(name),
@@ -108,14 +108,24 @@ impl Entry {
             || self.files.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }
 
-    fn compile(&mut self, recipe: &Recipe, folder: &Path) {
-        let mut reader = Reader { folder, files: Vec::new(), bytes: 0 };
-        let outcome = reader.compile(recipe);
-        (self.files, self.refusal) = (reader.files, outcome.clone().err());
+    /// If it is interrupted, the entry stays stale.
+    fn compile(&mut self, recipe: &Recipe, folder: &Path) -> Result<(), Interrupted> {
+        let mut reader = Reader { folder: folder.into(), files: Vec::new(), bytes: 0 };
+        let stages = reader.stages(recipe).map_err(Refusal::Unreadable);
+        let (files, outcome) = checkpoint::on_worker(move || {
+            let outcome = stages.and_then(|(vertex, fragment)| {
+                let program = shader::compile(vertex.as_ref(), &fragment, &mut reader);
+                program.map(Arc::new).map_err(|error| Refusal::Faulty(error.into()))
+            });
+            (reader.files, outcome)
+        })?;
+        self.files = files;
+        self.refusal = outcome.clone().err();
         if let Ok(program) = outcome {
             self.holders.iter().filter_map(WeakShader::upgrade).for_each(|shader| shader.reload(program.clone()));
             (self.program, self.pinned) = (Some(program), self.pinned && self.for_set_up);
         }
+        Ok(())
     }
 }
 
@@ -132,7 +142,7 @@ impl Shaders {
         let may_pin = self.entries.len() < MOST_PINNED;
         let entry = self.entries.entry(recipe.clone()).or_default();
         if (in_set_up || entry.program.is_none()) && entry.is_stale() {
-            entry.compile(recipe, folder);
+            entry.compile(recipe, folder).map_err(|stopped| Refusal::Unreadable(stopped.to_string()))?;
             self.has_news = true;
         }
         (entry.used_this_frame, entry.for_set_up) = (true, in_set_up);
@@ -150,7 +160,7 @@ impl Shaders {
     /// Compiles those whose files have changed, and returns whether there were any.
     pub fn refresh(&mut self, folder: &Path) -> bool {
         let stale = self.entries.iter_mut().filter(|(_, entry)| entry.is_stale());
-        let changed = stale.map(|(recipe, entry)| entry.compile(recipe, folder)).count() > 0;
+        let changed = stale.filter_map(|(recipe, entry)| entry.compile(recipe, folder).ok()).count() > 0;
         self.has_news |= changed;
         changed
     }

@@ -7,12 +7,13 @@ use super::input::Mouse;
 use crate::canvas::{Camera, DataBuffer, FontId, Shader};
 use crate::digest::Digest;
 use crate::geometry::array::NumArray;
-use crate::geometry::{Color, Matrix};
+use crate::geometry::{Attribute, Color, Matrix};
 use foldhash::HashMap;
 use glam::{DVec2, DVec3};
 use rhai::{Dynamic, FnPtr};
 use std::hash::{Hash, Hasher};
 use std::ops::{Range, RangeInclusive};
+use strum::VariantArray;
 
 pub fn get<T: Clone + 'static>(value: &Dynamic) -> Option<T> {
     value.read_lock::<T>().map(|found| found.clone())
@@ -58,6 +59,37 @@ pub fn visit(value: &mut Dynamic, visitor: &mut impl FnMut(&mut Dynamic)) {
     if let Some(mut closure) = value.write_lock::<FnPtr>() {
         closure.iter_curry_mut().for_each(|item| visit(item, visitor));
     }
+}
+
+/// In bytes, within a factor of two or so.
+pub fn rough_size(value: &mut Dynamic) -> usize {
+    /// A map's smallest node has room for eleven keys and values.
+    const MAP_NODE: usize = 500;
+    let mut size = 0;
+    visit(value, &mut |part| {
+        size += size_of::<Dynamic>();
+        if part.is_shared() {
+            return;
+        }
+        size += if let Ok(map) = part.as_map_ref() {
+            MAP_NODE + map.len() * 40
+        } else if let Ok(text) = part.as_immutable_string_ref() {
+            text.len()
+        } else if let Ok(blob) = part.as_blob_ref() {
+            blob.len()
+        } else if let Some(array) = part.read_lock::<NumArray>() {
+            size_of_val(array.values())
+        } else if let Some(mesh) = drawable(part) {
+            Attribute::VARIANTS.iter().map(|attribute| size_of_val(mesh.mesh().words(*attribute))).sum()
+        } else if let Some(image) = texture(part).filter(|picture| picture.fbo_surface().is_none()) {
+            image.size().as_usizevec2().element_product() * 4
+        } else if part.is_int() || part.is_float() {
+            0
+        } else {
+            32
+        };
+    });
+    size
 }
 
 /// Equal for values with the same content; `None` if it holds something that cannot be compared.

@@ -12,7 +12,7 @@ pub use variables::VariableError;
 
 use crate::canvas::{Traffic, Viewport};
 use crate::gpu::{Gpu, GpuError, Renderer, SharedRenderer, Wireframe, Work};
-use crate::live::{Inspect, Request, Setup, Status, Wake};
+use crate::live::{Inspect, Request, Setup, StandIn, Status, Wake};
 use crate::script::{Control, Event, Location, PrintLog};
 use driver::Driver;
 use foldhash::HashMap;
@@ -171,7 +171,14 @@ impl Sketch {
     /// Runs this text as if it had been saved, and changes no file. A sketch that has a file goes back to it at
     /// the next save or reload.
     pub fn set_source(&mut self, source: &str) {
-        self.pending.preview = Some(source.into());
+        self.pending.preview = Some(StandIn::Edit(source.into()));
+        self.control.saved.store(true, Relaxed);
+    }
+
+    /// As [`Sketch::set_source`], but the next save, reload or other text finds the state, the clock and the picture
+    /// as they were before.
+    pub fn preview(&mut self, source: &str) {
+        self.pending.preview = Some(StandIn::Preview(source.into()));
         self.control.saved.store(true, Relaxed);
     }
 

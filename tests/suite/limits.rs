@@ -134,6 +134,11 @@ fn a_value_that_is_nested_without_end_is_an_error_and_the_next_save_recovers() {
         "fn draw() { let a = [];\nloop { a = [1, take(a)]; } }",
         "fn draw() { let b = ();\nloop { b = #{ n: 1, rest: take(b) }; } }",
         "fn draw() { let f = 1;\nloop { f = wrap(f); } } fn wrap(inner) { || inner }",
+        "let f = || 0; for i in 0..900000 { let g = [0, 0, 0, f, 0, 0, 0]; f = || g; }",
+        "let s = #{ many: zeros(99999).to_list(), a: [] }; loop { s.a = [0, 0, 0, 0, take(s.a), 0, 0, 0, 0]; }",
+        "let many = zeros([999, 9]).to_list(); loop { many[500] = [0, 0, 0, take(many[500]), 0, 0, 0]; }",
+        "fn spin() { for i in 0..9 { } } fn draw() { let a = [0]; loop { a = [[0], a.drain(0..9), [0]]; spin(); } }",
+        "fn link() { let next; |node| next = node } let first = link(); let last = first; loop { let node = link(); last.call(node); last = node; }",
     ] {
         for interpret in [false, true] {
             let mut live = Live::prepare(&[("sketch.rhai", source)], |path, options| {
@@ -149,4 +154,43 @@ fn a_value_that_is_nested_without_end_is_an_error_and_the_next_save_recovers() {
         ),
         "1"
     );
+}
+
+#[test]
+fn a_long_call_of_a_built_in_is_stopped_at_its_line() {
+    let budget = Budget { time: Some(Duration::from_millis(200)), memory: None };
+    for (making, call) in [
+        ("let p = random_array([1500, 2]) * 500;", "polygon(p);"),
+        ("let b = ones([3000, 3000]);", "b.dot(b).dot(b);"),
+        ("let x = arange(4000).reshape([-1, 1]); let y = arange(4000);", "noise(x, y, x, y);"),
+        ("let s = \"\"; s.pad(900_000, 'g'); text_size(300);", "text(s, 0, 0);"),
+        ("", "grid(4000, 4000);"),
+    ] {
+        for interpret in [false, true] {
+            let source = format!("{making}\nfn draw() {{\ntry {{ {call} }} catch {{ }} print(1); }}");
+            let mut live = Live::prepare(&[("sketch.rhai", &source)], |path, options| {
+                Sketch::open(path, &GPU, Options { budget, interpret, ..options })
+            });
+            assert!(live.run(1).error().message.contains("still running after 0.2 s"), "{call}: {}", live.error());
+            assert!(live.printed().is_empty(), "{call}");
+        }
+    }
+}
+
+#[test]
+fn a_long_call_is_named_while_it_runs_and_a_save_takes_over() {
+    let mut live = spawned("let p = random_array([9000, 2]) * 500;\npolygon(p);");
+    live.run_until(|live| live.sketch.stuck_at().is_some());
+    assert_eq!(live.sketch.stuck_at().unwrap().line, 2);
+    live.sketch.set_source("print(1);");
+    live.run_until(|live| live.printed() == ["1"]);
+}
+
+#[test]
+fn a_call_that_would_pass_the_memory_limit_is_refused_before_it_allocates() {
+    for call in ["zeros([1000, 1000, 4]).to_list()", "zeros(60_000_000)", "grid(4000, 4000)", "arange(8000).tile(8000)"]
+    {
+        let failed = crate::command_line::kiln_live(&format!("\n{call};"), "check SKETCH --max-memory 64", &[]);
+        assert!(failed.stderr.contains(".rhai:2:") && failed.stderr.contains("more than 64 MiB"), "{}", failed.stderr);
+    }
 }

@@ -1,20 +1,12 @@
 //! Which code becomes machine code. `script/native/agreement` checks that it does the same.
 
-use crate::support::{GPU, Live, output};
-use kiln_live::{Options, Sketch};
+use crate::support::{Live, interpreted, output};
 
 fn native_functions(live: &Live) -> Vec<String> {
     live.assert_runs();
     let mut names = live.sketch.status().native_functions.clone();
     names.sort();
     names
-}
-
-fn interpreted(source: &str) -> Live {
-    let open = |path, options| Sketch::open(path, &GPU, Options { interpret: true, ..options });
-    let mut live = Live::prepare(&[("sketch.rhai", source)], open);
-    live.run(1);
-    live
 }
 
 #[test]

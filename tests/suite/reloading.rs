@@ -123,18 +123,7 @@ fn maps_merge_key_by_key_and_lists_do_not() {
 }
 
 #[test]
-fn code_that_fails_on_kept_state_gets_fresh_state() {
-    let source = "let dots = []; fn draw() { dots.push(#{ x: 1 }); for dot in dots { print(dot.x); } }";
-    for also_the_set_up in ["", "let other = 1;"] {
-        let mut live = Live::new(source);
-        let edited = format!("{also_the_set_up} {}", source.replace("x: 1", "x: 1, y: 2").replace("dot.x", "dot.y"));
-        assert_eq!(live.save(&edited).output(), "2");
-        assert!(matches!(live.reload().kind, ReloadKind::Fresh(error) if error.message.contains("no key `y`")));
-    }
-}
-
-#[test]
-fn code_that_fails_either_way_leaves_no_trace() {
+fn code_that_fails_leaves_no_trace() {
     let source = r#"size(20, 20); let list = [#{ n: 0 }];
         fn counter() { let n = 0; || { n += 1; n } }
         let next = counter();
@@ -222,31 +211,6 @@ fn a_resize_alone_resets_nothing() {
     live.sketch.resize(Viewport { width: 1000, height: 600, scale: 1.0 });
     assert_eq!(live.run(1).edit("y = width / 2", "y = width / 4").output(), "[403.0, 251.0]");
     assert_eq!([795, 995].map(|x| live.pixel(x, 5)), [WHITE, BLACK]);
-}
-
-#[test]
-fn each_statement_has_its_own_random_stream() {
-    let source = "let a = [random()]; for i in 0..2 { a.push(random()); } a.push(random());
-        let p = #{ x: random(), speed: 1 }; fn setup() { a.push(random()); }
-        fn draw() { a.push(0); print(a.extract(0, 5)); print(p.x); }";
-    let mut live = Live::new(source);
-    let first = live.output();
-    let edited = source
-        .replace("let a", "let b = random(); random(); let a")
-        .replace("for i", "b += random(); for i")
-        .replace("speed: 1", "speed: 2");
-    assert_eq!(live.save(&edited).output(), first);
-    assert_eq!(live.reload().kept, ["a", "p.x"]);
-    assert_eq!(Live::new(&edited).output(), first, "a fresh start sees the same numbers");
-    live.edit("for i in 0..2 {", "for i in 0..2 { b += 1;");
-    assert!(live.reload().kept.contains(&"a".into()));
-}
-
-#[test]
-fn a_reload_does_not_rewind_the_frames_random_stream() {
-    let source = "let k = 1; random(); fn draw() { print(random()); }";
-    let undisturbed = Live::new(source).run(1).printed().pop().unwrap();
-    assert_eq!(Live::new(source).edit("k = 1", "k = 2").output(), undisturbed);
 }
 
 #[test]

@@ -138,6 +138,24 @@ pub fn output(source: &str) -> String {
     Live::new(source).output()
 }
 
+pub fn interpreted(source: &str) -> Live {
+    let open = |path, options| Sketch::open(path, &GPU, Options { interpret: true, ..options });
+    let mut live = Live::prepare(&[("sketch.rhai", source)], open);
+    live.run(1);
+    live
+}
+
+/// The output of a sketch, which must be the same interpreted as with machine code. Code with no `fn` runs in a loop
+/// that is sure to be compiled.
+#[track_caller]
+pub fn both_ways(source: &str) -> String {
+    let in_loop = format!("for turn in 0..99_999 {{ if turn == 0 {{ {source} }} }}");
+    let source = if source.contains("fn ") { source } else { &in_loop };
+    let expected = interpreted(source).output();
+    assert_eq!(output(source), expected, "machine code differs: {source}");
+    expected
+}
+
 /// On a canvas of 100 x 100.
 #[track_caller]
 pub fn picture(source: &str) -> RgbaImage {

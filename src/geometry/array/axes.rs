@@ -1,8 +1,10 @@
 //! Work along one axis.
 
 use super::select::position;
-use super::{ArrayError, NumArray, Numbers, Result, count};
+use super::{ArrayError, MOST_AT_ONCE, NumArray, Numbers, Result, count, make_room};
+use crate::checkpoint;
 use ndarray::{ArrayView1, ArrayView3, ArrayViewMut1, ArrayViewMut3, Axis};
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reduction {
@@ -41,7 +43,7 @@ impl NumArray {
     /// Fills each line along `axis` of a new array from the same line of this one.
     fn map_lanes(&self, axis: i64, mut fill: impl FnMut(ArrayView1<f64>, ArrayViewMut1<f64>)) -> Result<Self> {
         let source = self.around(self.axis(axis)?);
-        let mut values = vec![0.0; source.len()];
+        let mut values = vec![0.0; make_room(self.shape())?];
         let mut target = ArrayViewMut3::from_shape(source.dim(), &mut values).expect("it holds as many numbers");
         ndarray::Zip::from(source.lanes(Axis(1))).and(target.lanes_mut(Axis(1))).for_each(&mut fill);
         Ok(Self::new(self.shape(), values))
@@ -95,6 +97,18 @@ impl NumArray {
 
     /// The positions that would put each line in order. Equal numbers keep their order.
     pub fn argsort(&self, axis: i64) -> Result<Self> {
+        if self.values().len() <= MOST_AT_ONCE {
+            return self.argsort_at_once(axis);
+        }
+        // The copy, the keys and the result.
+        checkpoint::reserve(3 * size_of_val(self.values()))?;
+        let (shape, values) = (self.shape.clone(), self.values().to_vec());
+        let sort =
+            move || Self::new(&shape, values).argsort_at_once(axis).map(|order| Rc::unwrap_or_clone(order.values));
+        Ok(Self::new(self.shape(), checkpoint::on_worker(sort)??))
+    }
+
+    fn argsort_at_once(&self, axis: i64) -> Result<Self> {
         let mut packed = Vec::new();
         self.map_lanes(axis, |lane, mut out| {
             // Integers sort fastest, so each number's leading bits share one with its position.

@@ -1,6 +1,7 @@
 //! Element-wise work on arrays of different shapes.
 
-use super::{ArrayError, NumArray, Numbers, Result, count, kernels};
+use super::{ArrayError, MOST_AT_ONCE, NumArray, Numbers, Result, count, in_stretches, kernels, make_room};
+use crate::checkpoint;
 use std::borrow::Cow;
 
 const RULE: &str =
@@ -51,7 +52,7 @@ impl Numbers {
         if common_shape([shape, self.shape()])? != shape {
             return Err(ArrayError::Mismatch(shape.into(), self.shape().into(), RULE));
         }
-        let total = count(shape)?;
+        let total = make_room(shape)?;
         let mut out = Vec::with_capacity(total);
         if total > 0 {
             stretch(
@@ -65,31 +66,54 @@ impl Numbers {
     }
 
     #[inline]
-    pub fn map(&self, f: impl Fn(f64) -> f64) -> Self {
+    pub fn map(&self, f: impl Fn(f64) -> f64) -> Result<Self> {
         match self {
-            Self::One(number) => Self::One(f(*number)),
-            Self::Many(array) => Self::Many(NumArray::new(array.shape(), kernels::map(array.values(), f))),
+            Self::One(number) => Ok(Self::One(f(*number))),
+            Self::Many(array) => map_array(array, f).map(Self::Many),
         }
     }
+}
+
+fn map_array(array: &NumArray, f: impl Fn(f64) -> f64) -> Result<NumArray> {
+    let values = array.values();
+    Ok(NumArray::new(array.shape(), in_stretches(values.len(), |stretch| kernels::map(&values[stretch], &f))?))
+}
+
+fn zip(a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) -> Result<Vec<f64>> {
+    in_stretches(a.len(), |stretch| kernels::zip(&a[stretch.clone()], &b[stretch], &f))
+}
+
+/// Gives `change` each stretch of the values and where it starts, with a checkpoint between them.
+#[inline(always)]
+fn change_in_stretches(values: &mut [f64], mut change: impl FnMut(&mut [f64], usize)) -> Result<()> {
+    for (number, stretch) in values.chunks_mut(MOST_AT_ONCE).enumerate() {
+        if number > 0 {
+            checkpoint::check()?;
+        }
+        change(stretch, number * MOST_AT_ONCE);
+    }
+    Ok(())
+}
+
+fn zip_in_place(a: &mut [f64], b: &[f64], f: impl Fn(f64, f64) -> f64) -> Result<()> {
+    change_in_stretches(a, |stretch, start| kernels::zip_in_place(stretch, &b[start..], &f))
 }
 
 /// As [`combine_all`] for two, in loops that the compiler can vectorise.
 #[inline(always)]
 pub fn combine(a: &Numbers, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<Numbers> {
     match (a, b) {
-        (_, &Numbers::One(b)) => Ok(a.map(|a| f(a, b))),
-        (&Numbers::One(a), _) => Ok(b.map(|b| f(a, b))),
-        _ if a.shape() == b.shape() => {
-            Ok(Numbers::Many(NumArray::new(a.shape(), kernels::zip(a.values(), b.values(), f))))
-        }
+        (_, &Numbers::One(b)) => a.map(|a| f(a, b)),
+        (&Numbers::One(a), _) => b.map(|b| f(a, b)),
+        _ if a.shape() == b.shape() => Ok(Numbers::Many(NumArray::new(a.shape(), zip(a.values(), b.values(), f)?))),
         _ => {
             let shape = common_shape([a.shape(), b.shape()])?;
             let values = match (a.stretched(&shape)?, b.stretched(&shape)?) {
                 (a, Cow::Owned(mut b)) => {
-                    kernels::zip_in_place(&mut b, &a, |b, a| f(a, b));
+                    zip_in_place(&mut b, &a, |b, a| f(a, b))?;
                     b
                 }
-                (a, b) => kernels::zip(&a, &b, f),
+                (a, b) => zip(&a, &b, f)?,
             };
             Ok(Numbers::Many(NumArray::new(&shape, values)))
         }
@@ -100,11 +124,13 @@ pub fn combine(a: &Numbers, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<
 #[inline]
 pub fn combine_in_place(a: &mut NumArray, b: &Numbers, f: impl Fn(f64, f64) -> f64) -> Result<Numbers> {
     match b {
-        Numbers::One(b) if a.is_unique() => kernels::map_in_place(a.values_mut(), |a| f(a, *b)),
+        Numbers::One(b) if a.is_unique() => {
+            change_in_stretches(a.values_mut(), |stretch, _| kernels::map_in_place(stretch, |a| f(a, *b)))?
+        }
         _ if a.is_unique()
             && let Ok(b) = b.stretched(a.shape()) =>
         {
-            kernels::zip_in_place(a.values_mut(), &b, f);
+            zip_in_place(a.values_mut(), &b, f)?;
         }
         _ => return combine(&Numbers::Many(a.clone()), b, f),
     }

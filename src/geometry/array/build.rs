@@ -1,7 +1,7 @@
 //! Making arrays, and rearranging them.
 
 use super::axes::axis_of;
-use super::{ArrayError, NumArray, Numbers, Result, common_shape, count};
+use super::{ArrayError, NumArray, Numbers, Result, common_shape, count, make_room};
 
 impl NumArray {
     pub fn arange(start: f64, end: f64, step: f64) -> Result<Self> {
@@ -16,7 +16,8 @@ impl NumArray {
     /// The x and the y of each point of a grid, with a row for each `y`.
     pub fn meshgrid(x: &Self, y: &Self) -> Result<[Self; 2]> {
         let shape = [y.values().len(), x.values().len()];
-        let spread = |line: Self| Ok(Self::new(&shape, Numbers::Many(line).stretched(&shape)?.into_owned()));
+        let spread =
+            |line: Self| Numbers::Many(line).stretched(&shape).map(|grid| Self::new(&shape, grid.into_owned()));
         Ok([spread(x.with_shape(&[1, shape[1]]))?, spread(y.with_shape(&[shape[0], 1]))?])
     }
 
@@ -42,6 +43,7 @@ impl NumArray {
         if order.len() != axes || !(0..axes).all(|axis| order.contains(&axis)) {
             return Err(self.unsuitable("The order must name each axis once."));
         }
+        make_room(self.shape())?;
         let turned = self.view().permuted_axes(order);
         let (values, _) = turned.as_standard_layout().into_owned().into_raw_vec_and_offset();
         Ok(Self { is_mask: self.is_mask, ..Self::new(turned.shape(), values) })
@@ -102,7 +104,7 @@ impl NumArray {
 
     /// Takes a block from each part in turn, once for each position on the axes before `axis`.
     fn interleave(shape: &[usize], axis: usize, parts: &[&[f64]]) -> Result<Self> {
-        let total = count(shape)?;
+        let total = make_room(shape)?;
         let (rows, row): (usize, usize) = (shape[..axis].iter().product(), shape[axis..].iter().product());
         if let [xs, ys] = parts
             && xs.len() == rows

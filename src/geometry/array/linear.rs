@@ -1,8 +1,24 @@
 //! Matrix and vector products.
 
-use super::{ArrayError, NumArray, Numbers, Result, common_shape, count};
+use super::{ArrayError, NumArray, Numbers, Result, common_shape, make_room};
+use crate::checkpoint;
 use glam::DVec3;
-use ndarray::ArrayView2;
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array2, ArrayView2, Axis};
+
+/// About a tenth of a second's worth.
+const MULTIPLICATIONS_PER_CHECK: usize = 1 << 30;
+
+/// In bands of rows, with a checkpoint between them.
+fn product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Result<Vec<f64>> {
+    let mut product = Array2::zeros((left.nrows(), right.ncols()));
+    let band = (MULTIPLICATIONS_PER_CHECK / right.len().max(1)).max(1);
+    for (rows, mut out) in left.axis_chunks_iter(Axis(0), band).zip(product.axis_chunks_iter_mut(Axis(0), band)) {
+        checkpoint::check()?;
+        general_mat_mul(1.0, &rows, &right, 0.0, &mut out);
+    }
+    Ok(product.into_raw_vec_and_offset().0)
+}
 
 /// Many points times one small matrix, where a general product spends its time getting ready.
 fn transformed<const IN: usize, const OUT: usize>(points: &[f64], matrix: &[f64]) -> Vec<f64> {
@@ -22,7 +38,7 @@ impl NumArray {
             return Err(ArrayError::Mismatch(self.shape().into(), other.shape().into(), rule));
         }
         let shape = [rows, columns].concat();
-        count(&shape)?;
+        make_room(&shape)?;
         let (rows_of, matrix) = (self.values(), other.values());
         let points = match other.shape() {
             [2] => Some(transformed::<2, 1>(rows_of, matrix)),
@@ -39,7 +55,7 @@ impl NumArray {
             .expect("it holds as many numbers");
         let right = ArrayView2::from_shape((shared[0], columns.iter().product()), other.values())
             .expect("it holds as many numbers");
-        Ok(Self::new(&shape, left.dot(&right).iter().copied().collect()).into())
+        Ok(Self::new(&shape, product(left, right)?).into())
     }
 
     /// Of the three-number vectors along the last axis.

@@ -11,14 +11,18 @@ pub use axes::Reduction;
 pub use broadcast::{combine, combine_all, combine_in_place, common_shape};
 pub use select::{Pick, Selection};
 
+use crate::checkpoint::{self, Interrupted, STEPS_PER_CHECK};
 use ndarray::ArrayViewD;
 use smallvec::SmallVec;
 use std::fmt;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// Half a gigabyte: every channel of a 16-megapixel picture.
 const MAX_ELEMENTS: usize = 1 << 26;
 const MAX_AXES: usize = 16;
+/// The slowest function, noise in four dimensions, takes a fraction of a second for this many.
+const MOST_AT_ONCE: usize = 1 << 21;
 
 /// A shape as scripts write it.
 #[derive(Debug)]
@@ -55,6 +59,8 @@ pub enum ArrayError {
         "an array of shape {0} cannot be given the shape {1:?}\nBoth must hold as many numbers. One side may be -1, to have it worked out."
     )]
     Reshape(Shape, Vec<i64>),
+    #[error(transparent)]
+    Interrupted(#[from] Interrupted),
 }
 
 pub type Result<T> = std::result::Result<T, ArrayError>;
@@ -88,6 +94,34 @@ pub fn count(shape: &[usize]) -> Result<usize> {
     }
 }
 
+/// As [`count`], for an array that is about to be made, which must fit in the memory that is left.
+#[inline]
+pub fn make_room(shape: &[usize]) -> Result<usize> {
+    let len = count(shape)?;
+    if len >= STEPS_PER_CHECK {
+        checkpoint::reserve(len * size_of::<f64>())?;
+    }
+    Ok(len)
+}
+
+/// Makes `len` numbers, a stretch at a time if they are many, with a checkpoint before each.
+#[inline(always)]
+fn in_stretches(len: usize, mut make: impl FnMut(Range<usize>) -> Vec<f64>) -> Result<Vec<f64>> {
+    if len < STEPS_PER_CHECK {
+        return Ok(make(0..len));
+    }
+    make_room(&[len])?;
+    if len <= MOST_AT_ONCE {
+        return Ok(make(0..len));
+    }
+    let mut values = Vec::with_capacity(len);
+    for start in (0..len).step_by(STEPS_PER_CHECK) {
+        checkpoint::check()?;
+        values.extend(make(start..len.min(start + STEPS_PER_CHECK)));
+    }
+    Ok(values)
+}
+
 /// Arithmetic can leave a whole number a hair off, so that much is forgiven.
 pub fn whole(number: f64) -> Result<i64> {
     let nearest = (number + 0.5_f64.copysign(number)) as i64;
@@ -109,8 +143,8 @@ impl NumArray {
         Self::new(&[values.len()], values.to_vec())
     }
 
-    pub fn from_fn(shape: &[usize], value: impl FnMut(usize) -> f64) -> Result<Self> {
-        Ok(Self::new(shape, (0..count(shape)?).map(value).collect()))
+    pub fn from_fn(shape: &[usize], mut value: impl FnMut(usize) -> f64) -> Result<Self> {
+        Ok(Self::new(shape, in_stretches(count(shape)?, |stretch| stretch.map(&mut value).collect())?))
     }
 
     pub fn shape(&self) -> &[usize] {

@@ -1,7 +1,7 @@
 //! Indexing. A selection is only offsets, so it serves a mesh's or a picture's own storage as well
 //! as an array's, at a cost that depends on what is picked and not on what it is picked from.
 
-use super::{ArrayError, NumArray, Numbers, Result, count, whole};
+use super::{ArrayError, NumArray, Numbers, Result, count, make_room, whole};
 use std::ops::Range;
 
 /// What is taken from one axis.
@@ -167,7 +167,9 @@ impl Selection {
 
 impl NumArray {
     pub fn get(&self, picks: &[Pick]) -> Result<Numbers> {
-        let mut picked = Selection::new(self.shape(), picks)?.gather(self.values(), |x| x);
+        let selection = Selection::new(self.shape(), picks)?;
+        make_room(&selection.shape)?;
+        let mut picked = selection.gather(self.values(), |x| x);
         if let Numbers::Many(array) = &mut picked {
             array.is_mask = self.is_mask;
         }
@@ -178,7 +180,6 @@ impl NumArray {
         Selection::new(self.shape(), picks)?.scatter(self.values_mut(), source, |x| x).map(drop)
     }
 
-    /// Picks position `index` of the last axis.
     /// Along the first axis.
     pub fn into_items(self) -> impl Iterator<Item = Numbers> {
         (0..self.shape()[0]).filter_map(move |row| match self.shape() {
@@ -187,6 +188,7 @@ impl NumArray {
         })
     }
 
+    /// Picks position `index` of the last axis.
     pub fn column(&self, index: i64) -> Vec<Pick> {
         let all = Pick::Span { start: 0, end: i64::MAX, step: 1 };
         std::iter::repeat_n(all, self.shape().len() - 1).chain([Pick::At(index)]).collect()

@@ -58,7 +58,7 @@ impl Strip {
                 });
                 if let Some(version) = clicked {
                     match version.text() {
-                        Ok(text) => sketch.set_source(&self.previewed.insert((version.number, text)).1),
+                        Ok(text) => sketch.preview(&self.previewed.insert((version.number, text)).1),
                         Err(error) => {
                             keeper.problem = Some(format!("Version {} cannot be read: {error}.", version.number))
                         }

@@ -1,21 +1,42 @@
 //! Making, indexing and rearranging number arrays.
 
+use crate::checkpoint::{self, Interrupted};
 use crate::geometry::array::{NumArray, Numbers, Reduction};
 use crate::script::bind::{Declaration, Fault, Mut, Parts, PerAxis, Picks, Signed, Whole, declare};
 use rhai::{Array, Dynamic};
+
+const FEW_NUMBERS: usize = 256;
 
 pub fn shape_list(shape: &[usize]) -> Array {
     shape.iter().map(|side| Dynamic::from_int(*side as i64)).collect()
 }
 
-fn nested_list(shape: &[usize], values: &[f64]) -> Array {
+fn nested_list(shape: &[usize], values: &[f64]) -> Result<Array, Interrupted> {
     match shape {
         [rows, inner @ ..] if !inner.is_empty() => {
             let row: usize = inner.iter().product();
-            (0..*rows).map(|index| nested_list(inner, &values[index * row..][..row]).into()).collect()
+            if values.len() >= FEW_NUMBERS {
+                checkpoint::check()?;
+            }
+            let item = |index| {
+                checkpoint::at_step(index)?;
+                Ok(nested_list(inner, &values[index * row..][..row])?.into())
+            };
+            (0..*rows).map(item).collect()
         }
-        _ => values.iter().map(|value| Dynamic::from_float(*value)).collect(),
+        _ => Ok(values.iter().map(|value| Dynamic::from_float(*value)).collect()),
     }
+}
+
+fn to_list(array: &NumArray) -> Result<Array, Interrupted> {
+    let mut bytes = 0;
+    let mut lists = 1;
+    for side in array.shape() {
+        bytes += lists * (size_of::<Array>() + side * size_of::<Dynamic>());
+        lists *= side;
+    }
+    checkpoint::reserve(bytes)?;
+    nested_list(array.shape(), array.values())
 }
 
 fn axis_or(axis: Option<Signed>, otherwise: i64) -> i64 {
@@ -110,7 +131,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// As an ordinary list, of lists if it has several axes.
     #[example = "print(arange(3).to_list());"]
-    Method to_list(_, array: NumArray) -> Array { nested_list(array.shape(), array.values()) }
+    Method to_list(_, array: NumArray) -> Array { to_list(&array)? }
 
     /// Each item along an axis, several times over. With no axis, each number.
     #[example = "print(arange(3).repeat(2));"]

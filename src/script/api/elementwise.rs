@@ -77,19 +77,19 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Negates each number.
     #[example = "print(-arange(4));"]
-    Operator "-"(_, array: NumArray) -> Numbers { Numbers::Many(array).map(|x| -x) }
+    Operator "-"(_, array: NumArray) -> Numbers { Numbers::Many(array).map(|x| -x)? }
 
     /// 1 where it is 0, and 0 elsewhere.
     #[example = "print(!(arange(4) > 1));"]
-    Operator "!"(_, array: NumArray) -> Numbers { mask(Numbers::Many(array).map(|x| f64::from(x == 0.0))) }
+    Operator "!"(_, array: NumArray) -> Numbers { mask(Numbers::Many(array).map(|x| f64::from(x == 0.0))?) }
 
     /// Each number without its sign.
     #[example = "print(abs(arange(-2, 2)));"]
-    Method abs(_, array: NumArray) -> Numbers { Numbers::Many(array).map(f64::abs) }
+    Method abs(_, array: NumArray) -> Numbers { Numbers::Many(array).map(f64::abs)? }
 
     /// -1, 0 or 1 for each number.
     #[example = "print(sign(arange(-2, 2)));"]
-    Method sign(_, array: NumArray) -> Numbers { Numbers::Many(array).map(|x| f64::from(x > 0.0) - f64::from(x < 0.0)) }
+    Method sign(_, array: NumArray) -> Numbers { Numbers::Many(array).map(|x| f64::from(x > 0.0) - f64::from(x < 0.0))? }
 
     /// The lesser of each pair.
     #[example = "print(minimum(arange(5), 2));"]

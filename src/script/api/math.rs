@@ -54,13 +54,13 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     #[example = "fill(random(100, 255));"]
     Function random(cx, low: f64, high: f64) -> f64 { low + cx.random.uniform() * (high - low) }
 
-    /// Picks the sequence that `random` follows, and the landscape of `noise`, from here on.
+    /// Starts `random` on the sequence for that number, and picks the landscape of `noise`, from here on.
     #[example = "random_seed(7);"]
     Function random_seed(cx, seed: f64) { cx.random = Random::new(if seed.fract() == 0.0 { seed as i64 as u64 } else { seed.to_bits() }) }
 
     /// Smooth noise from 0 to 1, with bumps about one unit apart.
     #[example = "for x in 0..width { circle(x, 200 * noise(x * 0.01), 1); }"]
-    Function noise(cx, x: Numbers) -> Numbers { x.map(|x| cx.random.noise_1d(x)) }
+    Function noise(cx, x: Numbers) -> Numbers { x.map(|x| cx.random.noise_1d(x))? }
 
     /// Smooth noise in two dimensions.
     #[example = "print(noise(linspace(0, 1, 5), clock.time));"]
@@ -125,7 +125,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// The logarithm to a base, or to base 10.
     #[example = "print(log(8, 2));"]
     Function log(_, x: Numbers, base: Option<Numbers>) -> Numbers {
-        base.map_or_else(|| Ok(x.map(f64::log10)), |base| combine(&x, &base, f64::log))?
+        base.map_or_else(|| x.map(f64::log10), |base| combine(&x, &base, f64::log))?
     }
 
     /// The integers from `low` up to, but not including, `high`. Either may be a float.
@@ -170,7 +170,7 @@ macro_rules! of_one_number {
         pub const OF_ONE_NUMBER: &[Declaration] = declare! {$(
             #[doc = $doc]
             #[example = concat!("print(", stringify!($name), "(1));")]
-            Function $name(_, x: AnyNumbers) -> Numbers { x.0.map($function) }
+            Function $name(_, x: AnyNumbers) -> Numbers { x.0.map($function)? }
         )*};
 
         /// What the function of that name does with a number, for machine code to call. Each keeps its last
@@ -245,7 +245,7 @@ macro_rules! rounding {
             #[doc = $doc]
             /// A float stays a float; `.to_int()` makes an integer of it.
             #[example = concat!("print(", stringify!($name), "(2.5));")]
-            Function $name(_, x: Kinded) -> Kinded { if let Kinded::Other(x) = x { Kinded::Other(x.map($function)) } else { x } }
+            Function $name(_, x: Kinded) -> Kinded { if let Kinded::Other(x) = x { Kinded::Other(x.map($function)?) } else { x } }
         )*}
     };
 }

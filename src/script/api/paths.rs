@@ -65,6 +65,13 @@ fn in_bulk(
     is_line: bool,
     draw: impl Fn(&mut Canvas, usize) -> Result<(), CanvasError>,
 ) -> Outcome<()> {
+    let draw = |canvas: &mut Canvas, index| {
+        // Under a camera each is a mesh, and far slower than a step.
+        if index % 1024 == 1023 {
+            crate::checkpoint::check()?;
+        }
+        draw(canvas, index)
+    };
     let Some(ColorList(colors)) = colors else { return Ok((0..count).try_for_each(|index| draw(canvas, index))?) };
     if colors.len() != count {
         return Err(Fault(format!(

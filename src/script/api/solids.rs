@@ -80,11 +80,11 @@ fn handle(cx: &mut Context, mesh: Mesh) -> Outcome<MeshHandle> {
 pub const DECLARATIONS: &[Declaration] = declare! {
     /// Makes a cube. Like all these solids it is a Mesh round the origin, with normals and texture coordinates.
     #[example = "let die = cube(2);"]
-    Function cube(cx, edge: Option<f64>) -> MeshHandle { handle(cx, solids::cuboid(DVec3::splat(edge.unwrap_or(1.0))))? }
+    Function cube(cx, edge: Option<f64>) -> MeshHandle { handle(cx, solids::cuboid(DVec3::splat(edge.unwrap_or(1.0)))?)? }
 
     /// Makes a box.
     #[example = "let plank = cube(4, 0.2, 1);"]
-    Function cube(cx, width: f64, height: f64, depth: f64) -> MeshHandle { handle(cx, solids::cuboid(DVec3::new(width, height, depth)))? }
+    Function cube(cx, width: f64, height: f64, depth: f64) -> MeshHandle { handle(cx, solids::cuboid(DVec3::new(width, height, depth))?)? }
 
     /// Makes a tetrahedron. It has no texture coordinates.
     #[example = "let spike = tetrahedron(2);"]
@@ -92,23 +92,23 @@ pub const DECLARATIONS: &[Declaration] = declare! {
 
     /// Makes a sphere.
     #[example = "let ball = sphere(1, 16);"]
-    Function sphere(cx, radius: f64, detail: Option<Detail>) -> MeshHandle { handle(cx, solids::sphere(radius, detail.unwrap_or_default().0))? }
+    Function sphere(cx, radius: f64, detail: Option<Detail>) -> MeshHandle { handle(cx, solids::sphere(radius, detail.unwrap_or_default().0)?)? }
 
     /// Makes a cylinder along the y axis.
     #[example = "let drum = cylinder(1, 2);"]
     Function cylinder(cx, radius: f64, height: f64, detail: Option<Detail>) -> MeshHandle {
-        handle(cx, solids::frustum(radius, radius, height, detail.unwrap_or_default().0))?
+        handle(cx, solids::frustum(radius, radius, height, detail.unwrap_or_default().0)?)?
     }
 
     /// Makes a cone that points up the y axis.
     #[example = "let hat = cone(1, 2);"]
     Function cone(cx, radius: f64, height: f64, detail: Option<Detail>) -> MeshHandle {
-        handle(cx, solids::frustum(0.0, radius, height, detail.unwrap_or_default().0))?
+        handle(cx, solids::frustum(0.0, radius, height, detail.unwrap_or_default().0)?)?
     }
 
     /// Makes a ring round the y axis. `radius` reaches the middle of the tube, and `tube` is the tube's own.
     #[example = "let ring = torus(1, 0.3);"]
-    Function torus(cx, radius: f64, tube: f64, detail: Option<Detail>) -> MeshHandle { handle(cx, solids::torus(radius, tube, detail.unwrap_or_default().0))? }
+    Function torus(cx, radius: f64, tube: f64, detail: Option<Detail>) -> MeshHandle { handle(cx, solids::torus(radius, tube, detail.unwrap_or_default().0)?)? }
 
     /// Makes a square of side 1 that faces +z, cut into cells. Its vertices run row by row from the top left.
     #[example = "let sheet = grid(20, 10);"]
@@ -116,7 +116,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
         if !(1..=MOST_CELLS).contains(&(u64::from(columns.0) * u64::from(rows.0))) {
             return Err(Fault(format!("a grid of {} x {} is not possible\nGive it from 1 to {MOST_CELLS} cells.", columns.0, rows.0)));
         }
-        handle(cx, solids::grid(columns.0, rows.0))?
+        handle(cx, solids::grid(columns.0, rows.0)?)?
     }
 
     /// Makes a solid with flat faces, which may be concave. Their corners run anticlockwise, seen from outside.

@@ -132,6 +132,7 @@ impl Lowerer<'_> {
             find_method(self.all_names, self.file, &call.name, call.args.len())
                 .is_some_and(|function| function.uses_this)
         };
-        !call.hashes.is_native_only() || uses_this() || call.name == "call" || self.map_keys.contains(&call.name)
+        let is_in_a_map = self.map_keys.contains(&call.name) || self.function_keys.contains(&call.name);
+        !call.hashes.is_native_only() || uses_this() || call.name == "call" || is_in_a_map
     }
 }

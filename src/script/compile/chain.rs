@@ -5,9 +5,9 @@
 
 use super::calls::is_global;
 use super::lower::Lowerer;
-use super::tree::{Node, call_hash, native_call, variable};
+use super::tree::{Node, call_hash, custom, native_call, variable};
 use crate::script::run::{APART, LOAN, LOCATED, Loan, Lookup, NO_SETTER};
-use rhai::{ASTFlags, BinaryExpr, CustomExpr, Dynamic, Expr, FnCallExpr, Position};
+use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FnCallExpr, Position};
 
 /// Rhai's methods of lists and maps that call a function for each item.
 pub const ITERATING: [&str; 18] = [
@@ -176,8 +176,12 @@ impl Lowerer<'_> {
         let (root, mut links) = split(expr.take());
         let runs_script =
             |link: &mut Link| link.call().is_some_and(|call| self.may_be_scripted(call) || iterates(call));
-        let can_be_locked = is_global(&root) || matches!(root, Expr::ThisPtr(_));
         let first_call = links.iter_mut().position(|link| link.call().is_some());
+        // A closure that is called from a captured variable may well use that variable, to call itself.
+        let calls_captured = first_call.and_then(|at| links[at].call()).is_some_and(|call| call.name == "call")
+            && matches!(&root, Expr::Variable(parts, ..) if self.locals.contains(&parts.1) && self.captured.contains(&parts.1));
+        let is_lent = is_global(&root) || matches!(root, Expr::ThisPtr(_));
+        let can_be_locked = is_lent || calls_captured;
         *expr = match first_call {
             Some(at)
                 if can_be_locked
@@ -188,7 +192,7 @@ impl Lowerer<'_> {
                 let head = if runs_script(&mut links[at]) { loan(root, links) } else { join(root, links) };
                 join(head, tail)
             }
-            _ if matches!(root, Expr::Variable(..)) && !can_be_locked && links.iter_mut().any(runs_script) => {
+            _ if matches!(root, Expr::Variable(..)) && !is_lent && links.iter_mut().any(runs_script) => {
                 let position = root.position();
                 custom(LOCATED, [join(root, links)], Dynamic::UNIT, position)
             }
@@ -229,12 +233,4 @@ fn loan(root: Expr, mut links: Vec<Link>) -> Expr {
     let steps =
         links.into_iter().map(|link| join(variable(name.clone(), Lookup::Receiver.index(), position), vec![link]));
     custom(LOAN, [root].into_iter().chain(steps).chain(operands), Dynamic::from(plan), position)
-}
-
-fn custom(key: &str, inputs: impl IntoIterator<Item = Expr>, state: Dynamic, position: Position) -> Expr {
-    let (inputs, tokens) = (inputs.into_iter().collect(), [key.into()].into_iter().collect());
-    Expr::Custom(
-        CustomExpr { inputs, tokens, state, scope_may_be_changed: false, self_terminated: false }.into(),
-        position,
-    )
 }

@@ -1,4 +1,4 @@
-//! Recognises a statement or a closure from one save to the next, wherever it has moved.
+//! Recognises a closure from one save to the next, wherever it has moved.
 
 use crate::digest::digest;
 use foldhash::{HashMap, HashSet};

@@ -3,22 +3,28 @@
 use super::fingerprint::{Detail, fingerprint};
 use super::identity::Likeness;
 use super::lower::{Lowered, Lowerer};
+use super::program::SizeCall;
 use super::tree::{Node, block, body, closure_name};
 use super::unit::{Code, Names, Units};
-use super::{Builtins, Program, Statement};
+use super::{Builtins, FunctionKeys, Program, Statement};
 use crate::digest::digest;
 use crate::script::Diagnostic;
+use crate::script::bind::number;
 use crate::script::diagnostic::MOST_WARNINGS;
+use crate::script::run::Deepening;
 use foldhash::{HashMap, HashSet};
 use rhai::{ASTFlags, Expr, Module, ScriptFuncDef, Stmt};
-use std::mem::{discriminant, take};
+use std::mem::take;
 use std::rc::Rc;
 
 pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Program, Diagnostic> {
-    let Units { sources, names, mut code, map_keys, .. } = units;
+    let Units { sources, names, mut code, map_keys, captured, .. } = units;
 
     let findings = super::lint::lint(&mut code, &names, builtins).into_iter().take(MOST_WARNINGS);
     let warnings = findings.map(|(text, position)| Diagnostic::new(&text, sources.locate(position))).collect();
+
+    let function_keys = previous.function_keys.widened_by(&mut code, &names, &map_keys);
+    let deepening = deepening(&mut code, &function_keys);
 
     let mut closures = Vec::new();
     for (names, code) in names.iter().zip(&mut code) {
@@ -30,19 +36,21 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
 
     let mut ordered = Vec::new();
     order_statements(0, &names, &mut code, &mut ordered);
-    let likenesses: Vec<_> = ordered.iter_mut().map(|(file, stmt)| statement_likeness(&names[*file], stmt)).collect();
-    let statement_identities = previous.statement_identities.carried_to(&likenesses);
+    let size_call = size_call(&ordered, &mut code[0], &names[0]);
 
-    let mut lowerer = Lowerer::new(&names, builtins, &map_keys, &closure_ids);
+    let mut lowerer = Lowerer::new(&names, builtins, &map_keys, &function_keys, &closure_ids);
+    lowerer.captured = captured;
     lowerer.closures = code.iter_mut().flat_map(|code| take(&mut code.closures)).collect();
     let (mut statements, mut variables, mut fingerprints) = (Vec::new(), Vec::new(), Vec::new());
-    for ((file, stmt), id) in ordered.into_iter().zip(statement_identities.ids()) {
+    for (file, stmt) in ordered {
         let (position, constant) = (stmt.position(), stmt.options().contains(ASTFlags::CONSTANT));
         let (mut code, name) = match stmt {
             Stmt::Var(parts, ..) => (parts.1, Some(parts.0.name)),
             other => (block([other], position), None),
         };
         let has_loop = lowerer.top_level(file, &mut code);
+        // Stored pictures depend on this very digest.
+        let random_stream = name.as_ref().map(|name| digest((digest((&names[file].key, name)), 0_u64, 0_u64)));
         let defines = name.map(|name| {
             let (slot, key) = (names[file].globals[&name], &names[file].key);
             if lowerer.defined.insert(slot) {
@@ -52,7 +60,7 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
             slot
         });
         fingerprints.push((defines, constant, fingerprint(Node::Expr(&mut code), Detail::Exact)));
-        statements.push(Statement { id, file, code, defines, constant, has_loop });
+        statements.push(Statement { random_stream, file, code, defines, constant, has_loop });
     }
     for (file, code) in code.into_iter().enumerate() {
         code.functions.into_iter().for_each(|function| lowerer.function(file, function));
@@ -83,11 +91,13 @@ pub fn link(units: Units, builtins: &Builtins, previous: &Program) -> Result<Pro
         slots: 0,
         is_preview: false,
         params: Default::default(),
-        statement_identities,
         closure_identities,
         assigned_to,
         variable_names,
         map_keys,
+        function_keys,
+        deepening,
+        size_call,
     })
 }
 
@@ -112,16 +122,27 @@ fn order_statements(file: usize, names: &[Names], code: &mut [Code], ordered: &m
     }
 }
 
-fn statement_likeness(names: &Names, stmt: &mut Stmt) -> Likeness {
-    let exact = fingerprint(Node::Stmt(stmt), Detail::Exact);
-    match stmt {
-        Stmt::Var(parts, ..) => Likeness { group: digest((&names.key, &parts.0.name)), shape: 0, exact },
-        _ => Likeness {
-            group: digest((&names.key, discriminant(stmt))),
-            shape: fingerprint(Node::Stmt(stmt), Detail::Shape),
-            exact,
-        },
+fn deepening(code: &mut [Code], function_keys: &FunctionKeys) -> Deepening {
+    let mut moves = !matches!(function_keys, FunctionKeys::None);
+    for code in code {
+        code.walk(&mut |node| moves |= node.call().is_some_and(|call| Deepening::MOVERS.contains(&call.name.as_str())));
     }
+    if moves { Deepening::ByMoving } else { Deepening::ByCopying }
+}
+
+/// The first `size(w, h)` that is a statement of the top level, or of `setup`.
+fn size_call(top_level: &[(usize, Stmt)], sketch: &mut Code, names: &Names) -> Option<SizeCall> {
+    let side = |expr: &Expr| number(&expr.get_literal_value(None)?).map(|side| side.round() as f32);
+    let as_size_call = |stmt: &Stmt| match stmt {
+        Stmt::FnCall(call, _) if call.name == "size" && call.args.len() == 2 => {
+            Some(SizeCall { literal: side(&call.args[0]).zip(side(&call.args[1])).map(Into::into) })
+        }
+        _ => None,
+    };
+    let setup = sketch.functions.iter_mut().find(|function| function.name == "setup" && function.params.is_empty());
+    let in_setup = setup.map_or(&[][..], |setup| body(setup).statements());
+    let found = top_level.iter().map(|(_, stmt)| stmt).chain(in_setup).find_map(as_size_call);
+    found.filter(|_| names.function("size", 2).is_none())
 }
 
 /// Lists closures in the order written, grouped by the function that they are in.

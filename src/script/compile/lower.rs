@@ -2,9 +2,10 @@
 
 use super::chain::keep_apart;
 use super::fingerprint::{Detail, fingerprint};
+use super::switch::match_by_value;
 use super::tree::{Node, block, body, closure_name, native_call, variable};
 use super::unit::Names;
-use super::{Builtins, CLOSURE_PREFIX, Definition, Slot};
+use super::{Builtins, CLOSURE_PREFIX, Definition, FunctionKeys, Slot};
 use crate::digest::digest;
 use crate::script::run::{Lookup, Mark};
 use crate::suggest::did_you_mean;
@@ -27,14 +28,17 @@ pub struct Lowerer<'a> {
     pub(super) all_names: &'a [Names],
     pub(super) builtins: &'a Builtins,
     pub(super) map_keys: &'a HashSet<ImmutableString>,
+    pub(super) function_keys: &'a FunctionKeys,
     closure_ids: &'a HashMap<String, u64>,
+    /// The name of every variable that a closure captures.
+    pub captured: HashSet<ImmutableString>,
     /// By the parser's name for them.
     pub closures: HashMap<String, ScriptFuncDef>,
     /// The top-level variables whose `let` has been passed.
     pub defined: HashSet<Slot>,
     pub out: Lowered,
     pub(super) file: usize,
-    locals: Vec<ImmutableString>,
+    pub(super) locals: Vec<ImmutableString>,
     loop_depth: usize,
     /// Whether the function or the top-level statement has a loop, so far.
     has_loop: bool,
@@ -48,6 +52,7 @@ impl<'a> Lowerer<'a> {
         all_names: &'a [Names],
         builtins: &'a Builtins,
         map_keys: &'a HashSet<ImmutableString>,
+        function_keys: &'a FunctionKeys,
         closure_ids: &'a HashMap<String, u64>,
     ) -> Self {
         let (closures, defined, out, locals) = Default::default();
@@ -56,7 +61,9 @@ impl<'a> Lowerer<'a> {
             all_names,
             builtins,
             map_keys,
+            function_keys,
             closure_ids,
+            captured: HashSet::default(),
             closures,
             defined,
             out,
@@ -186,6 +193,10 @@ impl<'a> Lowerer<'a> {
             Stmt::FnCall(call, position) => {
                 *stmt = Stmt::Expr(Box::new(Expr::FnCall(call.clone(), *position)));
                 self.stmt(stmt);
+            }
+            Stmt::Switch(..) => {
+                self.children(Node::Stmt(stmt));
+                match_by_value(stmt);
             }
             Stmt::Import(_, position) | Stmt::Export(_, position) => *stmt = Stmt::Noop(*position),
             _ => self.children(Node::Stmt(stmt)),

@@ -6,15 +6,18 @@
 mod calls;
 pub mod chain;
 mod fingerprint;
+mod function_keys;
 mod identity;
 mod link;
 mod lint;
 mod lower;
 mod program;
+mod switch;
 mod timed;
 pub mod tree;
 mod unit;
 
+pub use function_keys::FunctionKeys;
 use program::Definition;
 pub use program::{Program, Slot, Statement};
 pub use timed::Timed;
@@ -29,7 +32,7 @@ use std::path::Path;
 
 /// Rhai takes any function whose name starts with this for a closure.
 pub const CLOSURE_PREFIX: &str = "anon$";
-/// How many removed statements or closures are kept in mind.
+/// How many removed closures are kept in mind.
 const REMEMBERED: usize = 10_000;
 
 /// The names that exist before a sketch defines any.

@@ -1,6 +1,8 @@
+use super::FunctionKeys;
 use super::identity::Identities;
 use super::unit::Names;
 use crate::script::params::Params;
+use crate::script::run::Deepening;
 use crate::script::source::Sources;
 use foldhash::{HashMap, HashSet};
 use rhai::{Expr, ImmutableString, Module, Position, ScriptFuncDef};
@@ -14,14 +16,20 @@ pub struct Slot(pub usize);
 /// A top-level statement.
 #[derive(Clone)]
 pub struct Statement {
-    /// Picks its random stream.
-    pub id: u64,
+    /// For a `let` or `const`, the random stream of its variable.
+    pub random_stream: Option<u64>,
     pub file: usize,
     pub code: Expr,
     /// For a `let` or `const`, where its value goes.
     pub defines: Option<Slot>,
     pub constant: bool,
     pub has_loop: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct SizeCall {
+    /// The width and the height, if both are written out.
+    pub literal: Option<glam::Vec2>,
 }
 
 /// A function or a closure.
@@ -56,13 +64,16 @@ pub struct Program {
     pub definitions: Vec<Definition>,
     /// How many slots there are, in this version and those before.
     pub slots: usize,
-    pub(super) statement_identities: Identities,
     pub(super) closure_identities: Identities,
     /// The local variable that the call at each position is assigned to.
     pub(super) assigned_to: HashMap<Position, ImmutableString>,
     /// Every name that the code gives to a variable, for suggestions.
     pub variable_names: HashSet<ImmutableString>,
     pub map_keys: HashSet<ImmutableString>,
+    pub function_keys: FunctionKeys,
+    pub deepening: Deepening,
+    /// Set if its set-up is sure to call `size`.
+    pub size_call: Option<SizeCall>,
 }
 
 impl Program {

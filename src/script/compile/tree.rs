@@ -1,8 +1,8 @@
 //! Walking and building Rhai's syntax tree.
 
 use rhai::{
-    BinaryExpr, Dynamic, Expr, FnAccess, FnCallExpr, FnCallHashes, FnPtr, ImmutableString, Module, Position,
-    ScriptFuncDef, ScriptFuncPayload, Stmt, StmtBlock,
+    BinaryExpr, CustomExpr, Dynamic, Expr, FnAccess, FnCallExpr, FnCallHashes, FnPtr, ImmutableString, Module,
+    Position, ScriptFuncDef, ScriptFuncPayload, Stmt, StmtBlock,
 };
 use std::num::NonZeroUsize;
 
@@ -55,6 +55,15 @@ impl Node<'_> {
         }
     }
 
+    /// The call that it is, if it is one.
+    pub fn call(&self) -> Option<&FnCallExpr> {
+        match self {
+            Self::Stmt(Stmt::FnCall(call, _)) => Some(call),
+            Self::Expr(Expr::FnCall(call, _) | Expr::MethodCall(call, _)) => Some(call),
+            _ => None,
+        }
+    }
+
     /// Calls `f` on this node and on all below it.
     pub fn walk(mut self, f: &mut impl FnMut(&mut Node)) {
         f(&mut self);
@@ -83,6 +92,15 @@ pub fn variable(name: impl Into<ImmutableString>, index: usize, position: Positi
 
 pub fn block(statements: impl IntoIterator<Item = Stmt>, position: Position) -> Expr {
     Expr::Stmt(Box::new(StmtBlock::new(statements, position, position)))
+}
+
+/// Syntax that only lowering can write, and that the runtime handles under `key`.
+pub fn custom(key: &str, inputs: impl IntoIterator<Item = Expr>, state: Dynamic, position: Position) -> Expr {
+    let (inputs, tokens) = (inputs.into_iter().collect(), [key.into()].into_iter().collect());
+    Expr::Custom(
+        CustomExpr { inputs, tokens, state, scope_may_be_changed: false, self_terminated: false }.into(),
+        position,
+    )
 }
 
 /// A call to a function written in Rust.

@@ -78,6 +78,8 @@ pub struct Units {
     pub code: Vec<Code>,
     /// Every key that a map might hold a closure under.
     pub map_keys: HashSet<ImmutableString>,
+    /// The name of every variable that a closure captures.
+    pub captured: HashSet<ImmutableString>,
     /// Resolved, so that one file is loaded once however it is reached.
     paths: Vec<PathBuf>,
 }
@@ -138,7 +140,7 @@ impl Compiler {
                 resolved.strip_prefix(folder).unwrap_or(&resolved).with_extension("").to_string_lossy().into_owned()
             }
         };
-        let imports = survey(&mut code, &mut units.map_keys);
+        let imports = survey(&mut code, units);
         units.names.push(self.names_in(key, &mut code));
         units.code.push(code);
         units.paths.push(resolved);
@@ -188,8 +190,9 @@ impl Compiler {
     }
 }
 
-/// Collects map keys, and returns each import's target, alias and position.
-fn survey(code: &mut Code, map_keys: &mut HashSet<ImmutableString>) -> Vec<(Expr, ImmutableString, Position)> {
+/// Collects map keys and captured names, and returns each import's target, alias and position.
+fn survey(code: &mut Code, units: &mut Units) -> Vec<(Expr, ImmutableString, Position)> {
+    let Units { map_keys, captured, .. } = units;
     let mut imports = Vec::new();
     code.walk(&mut |node| match node {
         Node::Stmt(Stmt::Import(parts, position)) => imports.push((parts.0.clone(), parts.1.name.clone(), *position)),
@@ -198,6 +201,7 @@ fn survey(code: &mut Code, map_keys: &mut HashSet<ImmutableString>) -> Vec<(Expr
             Node::Expr(Expr::StringConstant(key, _)) => drop(map_keys.insert(key.clone())),
             _ => {}
         }),
+        Node::Stmt(Stmt::Share(shared)) => captured.extend(shared.iter().map(|(ident, _)| ident.name.clone())),
         Node::Expr(Expr::Map(parts, _)) => map_keys.extend(parts.1.keys().map(ImmutableString::from)),
         _ => {}
     });

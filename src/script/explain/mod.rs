@@ -10,7 +10,7 @@ use super::api::{self, type_name};
 use super::bind::{Role, describe};
 use super::compile::{Builtins, CLOSURE_PREFIX, FILE_TAG};
 use super::source::missing_file;
-use super::{Call, Diagnostic, Interruption, Location, Program};
+use super::{Call, Cause, Diagnostic, Interruption, Location, Program};
 use crate::suggest::did_you_mean;
 use rhai::{EvalAltResult as Error, Position};
 use std::io;
@@ -62,6 +62,41 @@ pub fn interrupted(interruption: Interruption, location: Option<Location>) -> Di
         }
     };
     Diagnostic::new(&text, location)
+}
+
+/// For an interruption in the middle of one call of a built-in function.
+pub fn interrupted_call(interruption: Interruption, location: Option<Location>) -> Diagnostic {
+    let mut diagnostic = interrupted(interruption, location);
+    if !matches!(interruption, Interruption::OutOfMemory(_)) {
+        diagnostic.cure = Some("The call on this line has a great deal to work through. Give it less.".into());
+    }
+    diagnostic
+}
+
+pub fn interrupted_loading(interruption: Interruption) -> Diagnostic {
+    let text = match interruption {
+        Interruption::OutOfMemory(limit) => out_of_memory(limit),
+        _ => "a file that had changed was still loading, and was stopped\nMake it smaller or simpler.".into(),
+    };
+    Diagnostic::new(&text, None)
+}
+
+/// `error` is the innermost.
+pub fn cause(error: &Error, program: &Program, builtins: &Builtins) -> Cause {
+    let name = match error {
+        Error::ErrorVariableNotFound(..) => return Cause::UnknownName,
+        Error::ErrorPropertyNotFound(key, _) => key.as_str(),
+        Error::ErrorFunctionNotFound(signature, _) => written(signature.split(" (").next().unwrap_or(signature)),
+        _ => return Cause::Other,
+    };
+    let is_function = !rhai::is_valid_identifier(name)
+        || builtins.functions.iter().any(|(other, _)| other == name)
+        || program.signatures().any(|(other, _)| other == name);
+    match error {
+        _ if program.map_keys.contains(name) => Cause::MissingKey,
+        Error::ErrorFunctionNotFound(..) if is_function => Cause::Other,
+        _ => Cause::UnknownName,
+    }
 }
 
 pub fn panicked(location: Option<Location>) -> Diagnostic {
@@ -144,6 +179,7 @@ fn describe_error(error: &Error, program: &Program, builtins: &Builtins) -> Stri
         Error::ErrorArithmetic(text, _) => {
             format!("{}\nIntegers cannot be divided by 0 or pass 19 digits. Floats, such as `2.0`, can.", starting_lower(text))
         }
+        Error::ErrorStackOverflow(_) => "this goes too deep\nLook for a function that keeps calling itself, or a list that is put inside a new one again and again.".into(),
         Error::ErrorUnboundThis(_) => "`this` has no value here\nCall the function as a method, as in `bird.steer()`.".into(),
         Error::ErrorFor(_) => "`for` cannot go through this\nGive it a list or a range. To count up to `n`, write `0..n`.".into(),
         Error::ErrorIndexingType(types, _) => {

@@ -16,7 +16,7 @@ impl Native {
         match self {}
     }
 
-    pub fn start(&self, _: &std::rc::Rc<Program>, _: &Engine) {
+    pub fn start(&self, _: &std::rc::Rc<Program>, _: &Engine, _: &super::run::Ticker) {
         match *self {}
     }
 

@@ -11,23 +11,21 @@ mod layout;
 mod plan;
 mod small;
 mod support;
-mod ticks;
 mod units;
 
 use super::Program;
 use super::compile::Statement;
-use super::run::{RhaiResult, Shared};
+use super::run::{RhaiResult, Shared, Ticker};
 use compiled::Compiled;
 use emit::Backend;
 use foldhash::HashSet;
 use layout::Layout;
-use plan::Table;
-use rhai::{Dynamic, Engine, EvalContext};
+use plan::{Callees, Table};
+use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, Position};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 use support::Machine;
-use ticks::Ticker;
 use units::{UnitId, Units};
 
 /// Before any frame has run, and at most.
@@ -35,13 +33,12 @@ const BUSY: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(30)
 
 pub struct Native {
     layout: Layout,
-    ticker: Ticker,
     table: OnceCell<Rc<Table>>,
     host_names: HashSet<String>,
     /// The installed program's comes last. A reload goes back and forth between two.
     programs: RefCell<Vec<Rc<Compiled>>>,
-    /// Set while Rhai does something that is not meant to run any script.
-    sealed: Cell<bool>,
+    /// While Rhai does an operation for machine code, the functions that the plan allows it to run.
+    allowed: Cell<Option<Rc<Callees>>>,
     /// How long recent frames have run for.
     busy: Cell<Duration>,
     is_eager: bool,
@@ -50,17 +47,8 @@ pub struct Native {
 impl Native {
     /// `None` where there can be no machine code.
     pub fn new(is_eager: bool) -> Option<Self> {
-        let (table, host_names, programs, sealed) = Default::default();
-        Some(Self {
-            layout: Layout::probe()?,
-            ticker: Ticker::new()?,
-            table,
-            host_names,
-            programs,
-            sealed,
-            busy: BUSY[0].into(),
-            is_eager,
-        })
+        let (table, host_names, programs, allowed) = Default::default();
+        Some(Self { layout: Layout::probe()?, table, host_names, programs, allowed, busy: BUSY[0].into(), is_eager })
     }
 
     pub fn with_host_functions(self, host_names: HashSet<String>) -> Self {
@@ -68,7 +56,7 @@ impl Native {
     }
 
     /// Before a set-up or a frame.
-    pub fn start(&self, program: &Rc<Program>, engine: &Engine) {
+    pub fn start(&self, program: &Rc<Program>, engine: &Engine, ticker: &Ticker) {
         let programs = &mut *self.programs.borrow_mut();
         programs.retain(|compiled| compiled.units.program.strong_count() > 0);
         let known = programs.iter().position(|compiled| compiled.units.program.as_ptr() == Rc::as_ptr(program));
@@ -77,11 +65,11 @@ impl Native {
                 program,
                 self.table.get_or_init(|| Table::new(engine, self.host_names.clone()).into()).clone(),
             );
-            let backend = Backend::new(self.layout, self.ticker.is_due.clone())?;
+            let backend = Backend::new(self.layout, ticker.flag.clone())?;
             Some(Compiled::new(units, backend, self.busy.get(), self.is_eager).into())
         });
         programs.extend(compiled.inspect(|compiled| compiled.start_frame(self.busy.get())));
-        self.sealed.set(false);
+        self.allowed.set(None);
     }
 
     /// After a set-up or a frame.
@@ -121,12 +109,22 @@ impl Native {
 
     /// Runs the function that the interpreter has just entered, unless it is left to that.
     pub fn function(&self, key: &str, script: &mut EvalContext, shared: &Shared) -> Option<RhaiResult<Dynamic>> {
-        if self.sealed.get() {
-            return Some(Err(rhai::EvalAltResult::ErrorDataRace(String::new(), rhai::Position::NONE).into()));
-        }
         let compiled = self.current()?;
         let id = compiled.units.with_key(key)?;
+        let allowed = self.allowed.take();
+        let is_counted = allowed.as_ref().is_none_or(|allowed| compiled.units.is_counted(allowed, id));
+        self.allowed.set(allowed);
+        if !is_counted {
+            return Some(Err(uncounted_call(Position::NONE)));
+        }
         compiled.code(id, 1)?;
         Machine::enter(self, &compiled, id, script, shared)
     }
+}
+
+/// Machine code may hold views of the values that such a function would change, so it is not run.
+fn uncounted_call(position: Position) -> Box<EvalAltResult> {
+    let text = "this runs a closure that was put in its map by a way that machine code cannot follow\n\
+        Write its key out where you store it, as in `button.click = || ...`.";
+    EvalAltResult::ErrorRuntime(text.into(), position).into()
 }

@@ -1,10 +1,11 @@
 //! A program's functions and top-level statements, each with its plan and its code once it has them.
 
 use super::emit::Job;
-use super::plan::{Effects, Plan, Table, translate};
+use super::plan::{Plan, Summary, Table, translate};
 use super::support::Code;
 use crate::script::Program;
-use crate::script::compile::tree::{Node, body};
+use crate::script::compile::FILE_TAG;
+use crate::script::compile::tree::body;
 use crate::script::run::Mark;
 use foldhash::{HashMap, HashSet};
 use rhai::{Dynamic, Expr, ImmutableString, Position, ScriptFuncDef};
@@ -28,7 +29,7 @@ pub struct Unit {
     pub has_loop: bool,
     plan: OnceCell<Option<Plan>>,
     pub changes_this: Cell<Option<bool>>,
-    pub summary: OnceCell<Effects>,
+    pub summary: OnceCell<Summary>,
     /// `None` inside if it cannot be compiled.
     pub code: OnceCell<Option<Code>>,
     pub interpreted_calls: Cell<usize>,
@@ -61,8 +62,8 @@ pub struct Units {
     all: Vec<Unit>,
     by_key: HashMap<ImmutableString, UnitId>,
     by_name: HashMap<ImmutableString, Vec<UnitId>>,
-    /// The names under which a map may hold a function.
-    function_keys: OnceCell<HashSet<ImmutableString>>,
+    /// The names of the methods that are for one type only, as in `fn int.double()`.
+    typed_methods: HashSet<ImmutableString>,
 }
 
 impl std::ops::Index<UnitId> for Units {
@@ -105,15 +106,10 @@ impl Units {
                 definition.has_loop,
             ));
         }
-        Self {
-            program: Rc::downgrade(program),
-            slots: program.slots,
-            table,
-            all,
-            by_key,
-            by_name,
-            function_keys: OnceCell::new(),
-        }
+        let functions = program.definitions.iter().map(|definition| &definition.function);
+        let typed = functions.filter(|function| function.this_type.is_some());
+        let typed_methods = typed.map(|function| function.name.split(FILE_TAG).take(1).collect()).collect();
+        Self { program: Rc::downgrade(program), slots: program.slots, table, all, by_key, by_name, typed_methods }
     }
 
     pub fn table(&self) -> &Table {
@@ -156,28 +152,9 @@ impl Units {
     }
 
     /// Whether `value.name()` may call something that only Rhai can find, such as a closure in a map.
-    pub fn may_be_in_a_map(&self, name: &str) -> bool {
-        let gather = || {
-            let Some(program) = self.program.upgrade() else { return HashSet::default() };
-            let typed = self.iter().filter_map(Unit::function).filter(|function| function.this_type.is_some());
-            let mut names: HashSet<_> =
-                typed.map(|function| function.name.split(crate::script::compile::FILE_TAG).take(1).collect()).collect();
-            // Any text may become a key, by way of `map[text] = closure`.
-            let (mut texts, mut has_pointers) = (Vec::new(), false);
-            for mut tree in self.iter().filter_map(|unit| self.tree(unit)) {
-                Node::Expr(&mut tree).walk(&mut |node| match node {
-                    Node::Expr(Expr::StringConstant(text, _)) => texts.push(text.clone()),
-                    Node::Expr(Expr::Variable(parts, ..)) => has_pointers |= self.by_name.contains_key(&parts.1),
-                    Node::Expr(Expr::FnCall(call, _)) => has_pointers |= call.name == "Fn",
-                    _ => {}
-                });
-            }
-            if has_pointers || self.iter().any(|unit| unit.key.starts_with(crate::script::compile::CLOSURE_PREFIX)) {
-                names.extend(texts.into_iter().chain(program.map_keys.iter().cloned()));
-            }
-            names
-        };
-        self.function_keys.get_or_init(gather).contains(name)
+    pub fn may_be_unknown_method(&self, name: &str) -> bool {
+        self.typed_methods.contains(name)
+            || self.program.upgrade().is_none_or(|program| program.function_keys.contains(name))
     }
 
     /// `None` if it must be interpreted.

@@ -32,7 +32,8 @@ pub fn register(engine: &mut Engine, context: &Rc<RefCell<Context>>, budget: Bud
     let any = |count| vec![TypeId::of::<Dynamic>(); count];
     for count in 0..=MOST_ARGUMENTS {
         let context = context.clone();
-        engine.register_raw_fn(EITHER_METHOD, any(count), move |call, args| either_method(&call, args, &context));
+        engine
+            .register_raw_fn(EITHER_METHOD, any(count), move |call, args| either_method(&call, args, &context, budget));
         engine.register_raw_fn(SIZE_CHECKED, any(count), move |call, args| size_checked(&call, args, budget));
     }
     for types in [any(3), vec![TypeId::of::<i64>(); 3]] {
@@ -54,10 +55,19 @@ pub fn register(engine: &mut Engine, context: &Rc<RefCell<Context>>, budget: Bud
 }
 
 /// Maps are the script's own objects, so for them the script's method comes first.
-fn either_method(call: &NativeCallContext, args: &mut [&mut Dynamic], context: &RefCell<Context>) -> RhaiResult {
+fn either_method(
+    call: &NativeCallContext,
+    args: &mut [&mut Dynamic],
+    context: &RefCell<Context>,
+    budget: Budget,
+) -> RhaiResult {
     let name = call.fn_name();
     if !args[0].is_map() {
-        match call.call_native_fn_raw(name, true, args) {
+        let built_in = match ALLOCATORS.contains(&name) {
+            true => size_checked(call, args, budget),
+            false => call.call_native_fn_raw(name, true, args),
+        };
+        match built_in {
             Err(error) if matches!(*error, EvalAltResult::ErrorFunctionNotFound(..)) => {}
             result => return result,
         }

@@ -2,10 +2,9 @@
 
 use super::globals::Globals;
 use super::monitor::Monitor;
-use super::nesting::is_nested_too_deep;
 use super::with::with_block;
-use super::{Interruption, Mark};
 use super::{LOAN, LOCATED, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch, locate_race};
+use super::{Mark, Ticker, predicates, sorting, switch, whole_floats};
 use crate::canvas::{Camera, DataBuffer};
 use crate::geometry::array::NumArray;
 use crate::geometry::{Color, Matrix};
@@ -20,7 +19,6 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 const MAX_EXPRESSION_DEPTH: usize = 1_000;
-const MARKS_PER_SEARCH: u16 = 4_096;
 
 /// What Rhai's callbacks share with the runtime.
 pub struct Shared {
@@ -30,29 +28,42 @@ pub struct Shared {
     pub receiver: Cell<Dynamic>,
     pub raised: Cell<Option<Box<EvalAltResult>>>,
     pub native: Option<Native>,
-    /// Counts on from frame to frame, since a value can grow a little in each.
-    pub marks: Cell<u16>,
+    pub ticker: Ticker,
+    /// Goes up each time that a tick is seen to. Each call that is under way then looks through its own variables.
+    pub ticks: Cell<u64>,
+    /// By call level, the tick at which the interpreter last did that.
+    pub ticks_seen: RefCell<Vec<u64>>,
     pub trace: std::sync::Arc<super::Trace>,
 }
 
 impl Shared {
-    /// Looks through the top-level variables and these. Returns false if the script must stop.
+    /// At a mark, once the ticker is due. Returns false if the script must stop.
     #[cold]
-    pub fn check_nesting<'a>(&self, mut locals: impl Iterator<Item = &'a Dynamic>) -> bool {
-        let is_too_deep = locals.any(is_nested_too_deep) || self.globals.borrow().cells.iter().any(is_nested_too_deep);
-        if is_too_deep {
-            self.monitor.borrow_mut().interruption = Some(Interruption::NestedTooDeep);
-        }
-        !is_too_deep
+    pub fn tick(&self) -> bool {
+        self.ticker.wind();
+        self.ticks.update(|ticks| ticks + 1);
+        let monitor = &mut *self.monitor.borrow_mut();
+        monitor.check_limits() && monitor.check_nesting(u64::MAX, self.globals.borrow().cells.iter())
     }
 
     /// Returns false if the script must stop.
     #[inline]
     fn pass(&self, mark: Mark, name: &str, script: &EvalContext) -> bool {
-        self.marks.update(|marks| marks.wrapping_add(1));
-        let may_go_on = self.monitor.borrow_mut().pass(mark, name, script.call_level());
-        let locals = || script.scope().iter_raw().map(|(.., value)| value).chain(script.this_ptr());
-        may_go_on && (!self.marks.get().is_multiple_of(MARKS_PER_SEARCH) || self.check_nesting(locals()))
+        let level = script.call_level();
+        let may_go_on = self.monitor.borrow_mut().pass(mark, name, level);
+        may_go_on
+            && (!self.ticker.is_due() || self.tick())
+            && (self.ticks_seen.borrow().get(level) == Some(&self.ticks.get()) || self.check_locals(script))
+    }
+
+    #[cold]
+    fn check_locals(&self, script: &EvalContext) -> bool {
+        let level = script.call_level();
+        let seen = &mut *self.ticks_seen.borrow_mut();
+        seen.resize(seen.len().max(level + 1), 0);
+        seen[level] = self.ticks.get();
+        let locals = script.this_ptr().into_iter().chain(script.scope().iter_raw().map(|(.., value)| value));
+        self.monitor.borrow_mut().check_nesting(level as u64, locals)
     }
 
     #[inline]
@@ -100,22 +111,25 @@ pub fn prepare(engine: &mut Engine, shared: &Rc<Shared>) -> Builtins {
     module.set_iter(std::any::TypeId::of::<NumArray>(), |array| {
         Box::new(array.cast::<NumArray>().into_items().map(Into::into))
     });
+    sorting::register(&mut module);
+    predicates::register(&mut module);
     engine.register_global_module(module.into());
     for (rust_name, name) in api::types() {
         engine.register_type_with_name_raw(rust_name, name);
     }
     register_printing(engine, &shared.context);
     dispatch::register(engine, &shared.context, shared.monitor.borrow().budget);
+    whole_floats::register(engine);
 
-    // A few lines with no loop can double a value again and again, so marks alone would not do.
-    if let Some((limit, in_use)) = shared.monitor.borrow().budget.memory {
-        let shared = shared.clone();
-        engine.on_progress(move |_| {
-            (in_use() > limit && !shared.monitor.borrow_mut().check_memory()).then_some(Dynamic::UNIT)
-        });
-    }
+    // A few lines with no loop can double a value again and again, or be slow, so marks alone would not do.
+    let watched = shared.clone();
+    let memory = shared.monitor.borrow().budget.memory;
+    engine.on_progress(move |_| {
+        let is_due = watched.ticker.is_due() || memory.is_some_and(|(limit, in_use)| in_use() > limit);
+        (is_due && !watched.monitor.borrow_mut().check_limits()).then_some(Dynamic::UNIT)
+    });
 
-    let [for_lookups, for_loans, for_blocks] = [(); 3].map(|()| shared.clone());
+    let [for_lookups, for_loans, for_cases, for_blocks] = [(); 4].map(|()| shared.clone());
     engine.on_var(move |name, index, mut context| match Lookup::from_index(index) {
         None => Ok(None),
         Some(lookup) => for_lookups.look_up(lookup, name, &mut context).map(Some),
@@ -127,6 +141,11 @@ pub fn prepare(engine: &mut Engine, shared: &Rc<Shared>) -> Builtins {
         .and_then(|engine| {
             engine.register_custom_syntax_handler(LOCATED, false, |context, inputs, _| {
                 context.eval_expression_tree(&inputs[0]).map_err(|error| locate_race(error, inputs[0].start_position()))
+            })
+        })
+        .and_then(|engine| {
+            engine.register_custom_syntax_handler(switch::AS_WRITTEN, false, move |context, inputs, _| {
+                switch::as_written(context, inputs, &for_cases.receiver)
             })
         })
         .expect("a handler alone is always accepted");

@@ -33,17 +33,48 @@ enum Saved {
     Handle(Box<SavedHandle>),
 }
 
+/// Values as they were, with all that they hold.
+#[derive(Default)]
+pub struct Snapshot(Vec<Saved>);
+
+impl Snapshot {
+    pub fn add(&mut self, cell: &Dynamic) {
+        visit(&mut cell.clone(), &mut |part| {
+            if !part.is_shared() {
+                self.0.extend(Handle::all_of(part).iter().map(|handle| Saved::Handle(handle.save().into())));
+            } else if !part.is_read_only() {
+                self.0.push(Saved::Cell { cell: part.clone(), content: part.flatten_clone() });
+            }
+        });
+    }
+
+    pub fn restore(self) {
+        // Backwards, so that the earliest copy of anything that was saved twice wins.
+        for saved in self.0.into_iter().rev() {
+            match saved {
+                Saved::Handle(handle) => handle.restore(),
+                Saved::Cell { mut cell, content } => {
+                    if let Some(mut current) = cell.write_lock::<Dynamic>() {
+                        *current = content;
+                    }
+                }
+            }
+        }
+    }
+}
+
 /// Each variable is saved when it is first used, so large ones that a frame ignores cost nothing.
 #[derive(Default)]
-struct Snapshot {
-    slots: HashSet<Slot>,
-    saved: Vec<Saved>,
+pub struct Trial {
+    pub used: HashSet<Slot>,
+    pub snapshot: Snapshot,
 }
 
 #[derive(Default)]
 pub struct Globals {
     pub cells: Cells,
-    snapshot: Option<Snapshot>,
+    /// Set while a frame runs that may have to be undone.
+    pub trial: Option<Trial>,
 }
 
 impl Globals {
@@ -58,42 +89,11 @@ impl Globals {
         if cell.is_locked() {
             return Err(EvalAltResult::ErrorDataRace(name.to_owned(), Position::NONE).into());
         }
-        let mut cell = cell.clone();
-        if let Some(snapshot) = &mut self.snapshot
-            && snapshot.slots.insert(slot)
+        if let Some(trial) = &mut self.trial
+            && trial.used.insert(slot)
         {
-            visit(&mut cell, &mut |part| {
-                if !part.is_shared() {
-                    snapshot
-                        .saved
-                        .extend(Handle::all_of(part).iter().map(|handle| Saved::Handle(handle.save().into())));
-                } else if !part.is_read_only() {
-                    snapshot.saved.push(Saved::Cell { cell: part.clone(), content: part.flatten_clone() });
-                }
-            });
+            trial.snapshot.add(cell);
         }
-        Ok(cell)
-    }
-
-    pub fn take_snapshot(&mut self) {
-        self.snapshot = Some(Snapshot::default());
-    }
-
-    pub fn drop_snapshot(&mut self) {
-        self.snapshot = None;
-    }
-
-    pub fn restore_snapshot(&mut self) {
-        // Backwards, so that the earliest copy of anything that was saved twice wins.
-        for saved in self.snapshot.take().into_iter().flat_map(|snapshot| snapshot.saved).rev() {
-            match saved {
-                Saved::Handle(handle) => handle.restore(),
-                Saved::Cell { mut cell, content } => {
-                    if let Some(mut current) = cell.write_lock::<Dynamic>() {
-                        *current = content;
-                    }
-                }
-            }
-        }
+        Ok(cell.clone())
     }
 }

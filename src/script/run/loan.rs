@@ -3,7 +3,7 @@
 //! For `birds[i].steer()`, the bird is made a shared value where it lies, and `steer` gets that as
 //! `this`. So `this` and `birds[i]` are one and the same, and nothing is copied or locked.
 
-use super::RhaiResult;
+use super::{Lookup, RhaiResult};
 use crate::script::value::content_digest;
 use rhai::{
     BinaryExpr, Dynamic, EvalAltResult, EvalContext, Expr, Expression, OpAssignment, Position, Stmt, StmtBlock,
@@ -46,19 +46,63 @@ impl Loan {
             iterates: self.iterates && values.iter().any(|value| value.is_fnptr() || value.is_string()),
         };
 
-        let shared_this = matches!(*inputs[0], Expr::ThisPtr(_)) && context.this_ptr_mut().is_some_and(share);
-        let root = context.eval_expression_tree(&inputs[0])?;
+        let root = &inputs[0];
+        let is_newly_shared = own_variable(context, root).is_some_and(share);
+        let mut cell = context.eval_expression_tree(root)?;
+        if !cell.is_shared() {
+            // Only a local constant cannot be shared where it lies.
+            cell = cell.into_read_only().into_shared();
+        }
         let scope_len = context.scope().len();
         for value in values {
             context.scope_mut().push_dynamic(LOAN, value);
         }
-        let result = lender.follow(context, root, links);
+        let result = match called_pointer(context, &cell, links)? {
+            Some(pointer) => lender.apply(context, &pointer.into_shared(), &links[links.len() - 1]),
+            None => lender.follow(context, cell.take(), links),
+        };
+        drop(cell);
         context.scope_mut().rewind(scope_len);
-        if let Some(this) = context.this_ptr_mut().filter(|_| shared_this) {
-            *this = this.take().flatten();
+        if let Some(variable) = own_variable(context, root).filter(|_| is_newly_shared) {
+            *variable = variable.take().flatten();
         }
         result
     }
+}
+
+/// `this` or a local variable. `None` for a top-level one, which is always shared, and for a constant.
+fn own_variable<'a>(context: &'a mut EvalContext, root: &Expr) -> Option<&'a mut Dynamic> {
+    match root {
+        Expr::ThisPtr(_) => context.this_ptr_mut(),
+        Expr::Variable(parts, ..) if Lookup::of(root).is_none() => context.scope_mut().get_mut(&parts.1),
+        _ => None,
+    }
+}
+
+/// What a link picks from a list or a map. `None` for the call.
+fn key_of(context: &mut EvalContext, link: &Expr) -> RhaiResult<Option<Dynamic>> {
+    Ok(match link {
+        Expr::Index(pair, ..) => Some(context.eval_expression_tree(&(&pair.rhs).into())?),
+        Expr::Dot(pair, ..) if let Expr::Property(property, _) = &pair.rhs => Some(property.2.clone().into()),
+        _ => None,
+    })
+}
+
+/// A copy of the function that the links lead to, if it is one. Calling that needs nothing to be lent.
+fn called_pointer(context: &mut EvalContext, cell: &Dynamic, links: &[Expression]) -> RhaiResult<Option<Dynamic>> {
+    fn pick(value: &mut Dynamic, keys: &[Dynamic]) -> Option<Dynamic> {
+        match keys.split_first() {
+            Some((key, rest)) => with_item(value, key, |item| pick(item, rest))?,
+            None => value.is_fnptr().then(|| value.flatten_clone()),
+        }
+    }
+    let Some((last, path)) = links.split_last() else { return Ok(None) };
+    if !matches!(&**last, Expr::Dot(pair, ..) if matches!(&pair.rhs, Expr::MethodCall(call, _) if call.name == "call"))
+    {
+        return Ok(None);
+    }
+    let keys = path.iter().filter_map(|link| key_of(context, link).transpose()).collect::<RhaiResult<Vec<_>>>()?;
+    Ok(pick(&mut cell.clone(), &keys))
 }
 
 /// Returns whether it was not shared already.
@@ -113,11 +157,7 @@ impl Lender<'_> {
     /// `cell` is shared.
     fn follow(&self, context: &mut EvalContext, mut cell: Dynamic, links: &[Expression]) -> RhaiResult {
         let (link, rest) = (&*links[0], &links[1..]);
-        let key = match link {
-            Expr::Index(pair, ..) => context.eval_expression_tree(&(&pair.rhs).into())?,
-            Expr::Dot(pair, ..) if let Expr::Property(property, _) = &pair.rhs => property.2.clone().into(),
-            _ => return self.call(context, cell, link),
-        };
+        let Some(key) = key_of(context, link)? else { return self.call(context, cell, link) };
         let Some((newly_shared, item)) = with_item(&mut cell, &key, |item| (share(item), item.clone())) else {
             return self.follow_getter(context, &cell, link, rest);
         };

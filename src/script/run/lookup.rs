@@ -19,6 +19,10 @@ impl Mark {
         Self { line: position.line().unwrap_or(0) as u16, loop_depth: loop_depth.try_into().unwrap_or(u8::MAX) }
     }
 
+    pub fn at_line(line: u16) -> Self {
+        Self { line, loop_depth: 0 }
+    }
+
     pub fn position(self) -> Position {
         if self.line == 0 { Position::NONE } else { Position::new(self.line, 0) }
     }

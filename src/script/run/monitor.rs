@@ -1,10 +1,12 @@
 //! Watches running code: finds the loop that does not end, and stops it when asked.
 
 use super::growth::Growth;
-use super::{MAX_CALL_DEPTH, Mark};
+use super::nesting::Schedule;
+use super::{MAX_CALL_DEPTH, Mark, Ticker};
 use crate::script::{Location, Program};
 use foldhash::HashSet;
-use rhai::ImmutableString;
+use rhai::{Dynamic, ImmutableString};
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,7 +15,6 @@ use std::time::{Duration, Instant};
 const STUCK_AFTER: Duration = Duration::from_secs(1);
 /// A loop is blamed if it came round within the last period.
 const PERIOD: Duration = Duration::from_millis(500);
-const MARKS_PER_CHECK: u32 = 8;
 /// More than one script call can need, with its expressions nested to the limit.
 const STACK_RESERVE: usize = 8 << 20;
 
@@ -58,47 +59,64 @@ pub enum Interruption {
 
 pub struct Monitor {
     control: Arc<Control>,
+    tick_is_due: Arc<AtomicBool>,
     pub budget: Budget,
     program: Rc<Program>,
     started: Instant,
     period_ends: Duration,
-    marks: u32,
+    nesting: Schedule,
     growth: Growth,
     latest: Mark,
     /// The outermost loop or function that came round in this period, by call level and loop depth.
     outermost: Option<((usize, u8), Mark)>,
     blamed: Option<Mark>,
+    /// The line of the built-in function that was called last.
+    call_line: Rc<Cell<u16>>,
+    /// Whether the interruption came in the middle of that call.
+    was_in_call: bool,
     /// While set, the functions that are entered are collected here.
     pub entered: Option<HashSet<ImmutableString>>,
     pub interruption: Option<Interruption>,
 }
 
 impl Monitor {
-    pub fn new(control: Arc<Control>, budget: Budget) -> Self {
-        let (program, marks, latest, outermost, blamed, entered, interruption) = Default::default();
+    pub fn new(control: Arc<Control>, budget: Budget, call_line: Rc<Cell<u16>>, ticker: &Ticker) -> Self {
         Self {
             control,
+            tick_is_due: ticker.flag.clone(),
             budget,
-            program,
+            program: Rc::default(),
             started: Instant::now(),
             period_ends: PERIOD,
-            marks,
+            nesting: Schedule::new(),
             growth: Growth::default(),
-            latest,
-            outermost,
-            blamed,
-            entered,
-            interruption,
+            latest: Mark::default(),
+            outermost: None,
+            blamed: None,
+            call_line,
+            was_in_call: false,
+            entered: None,
+            interruption: None,
         }
     }
 
     pub fn start(&mut self, program: Rc<Program>) {
-        let entered = self.entered.take();
-        *self = Self { program, entered, ..Self::new(self.control.clone(), self.budget) };
+        self.nesting.start(program.deepening);
+        self.program = program;
+        self.started = Instant::now();
+        self.period_ends = PERIOD;
+        self.growth = Growth::default();
+        self.latest = Mark::default();
+        self.outermost = None;
+        self.blamed = None;
+        self.call_line.set(0);
+        self.was_in_call = false;
+        self.interruption = None;
         self.control.stop.store(false, Relaxed);
     }
 
     pub fn finish(&mut self) {
+        self.nesting.finish();
         if self.blamed.is_some() {
             self.control.set_stuck_at(None);
         }
@@ -106,14 +124,20 @@ impl Monitor {
 
     /// The best guess at where the time or the memory went.
     pub fn culprit(&self) -> Mark {
-        self.blamed
-            .filter(|_| {
-                !matches!(
-                    self.interruption,
-                    Some(Interruption::TooDeep | Interruption::NestedTooDeep | Interruption::OutOfMemory(_))
-                )
-            })
-            .unwrap_or(self.latest)
+        match self.interruption {
+            Some(Interruption::TooDeep | Interruption::NestedTooDeep | Interruption::OutOfMemory(_)) => self.latest,
+            _ if self.blames_call() => self.last_call(),
+            _ => self.blamed.unwrap_or(self.latest),
+        }
+    }
+
+    /// Whether the time went in one call of a built-in function, and not in a loop.
+    pub fn blames_call(&self) -> bool {
+        self.was_in_call && self.blamed.unwrap_or(self.latest).loop_depth == 0
+    }
+
+    fn last_call(&self) -> Mark {
+        Mark::at_line(self.call_line.get())
     }
 
     /// Only a mark of a lower call level and loop depth than this can change the blame.
@@ -125,6 +149,9 @@ impl Monitor {
     /// Returns false if the script must stop.
     #[inline]
     pub fn pass(&mut self, mark: Mark, name: &str, call_level: usize) -> bool {
+        if self.interruption.is_some() {
+            return false;
+        }
         self.latest = mark;
         let rank = (call_level, mark.loop_depth);
         if self.outermost.is_none_or(|(outermost, _)| rank < outermost) {
@@ -135,25 +162,51 @@ impl Monitor {
                 entered.insert(name.into());
             }
             if call_level >= MAX_CALL_DEPTH || stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE) {
-                self.interruption = Some(Interruption::TooDeep);
+                self.interrupt(Interruption::TooDeep);
             }
         }
         if let Some((limit, in_use)) = self.budget.memory
             && self.growth.next_peak(in_use(), mark) > limit
         {
-            self.interruption = Some(Interruption::OutOfMemory(limit));
-        }
-        self.marks = self.marks.wrapping_add(1);
-        if self.marks.is_multiple_of(MARKS_PER_CHECK) || self.blamed.is_some() {
-            self.check_time();
+            self.interrupt(Interruption::OutOfMemory(limit));
         }
         self.interruption.is_none()
     }
 
-    /// Between marks. Returns false if the script must stop.
-    pub fn check_memory(&mut self) -> bool {
-        let passed = self.budget.memory.filter(|(limit, in_use)| in_use() > *limit);
-        passed.inspect(|(limit, _)| self.interruption = Some(Interruption::OutOfMemory(*limit))).is_none()
+    /// Looks at the clock, the memory and the host's requests. Returns false if the script must stop.
+    pub fn check_limits(&mut self) -> bool {
+        self.check_with_room_for(0)
+    }
+
+    /// As [`Self::check_limits`], from within a built-in function that is about to allocate this much.
+    pub fn check_in_call(&mut self, bytes: usize) -> bool {
+        self.was_in_call = !self.check_with_room_for(bytes);
+        !self.was_in_call
+    }
+
+    fn check_with_room_for(&mut self, bytes: usize) -> bool {
+        match self.budget.memory {
+            _ if self.interruption.is_some() => {}
+            Some((limit, in_use)) if in_use().saturating_add(bytes) > limit => {
+                self.interrupt(Interruption::OutOfMemory(limit));
+            }
+            _ => self.check_time(),
+        }
+        self.interruption.is_none()
+    }
+
+    /// `owner` tells these variables from those of other calls. Returns false if the script must stop.
+    pub fn check_nesting<'a>(&mut self, owner: u64, variables: impl Iterator<Item = &'a Dynamic>) -> bool {
+        if self.nesting.finds_too_deep(owner, variables) {
+            self.interrupt(Interruption::NestedTooDeep);
+        }
+        self.interruption.is_none()
+    }
+
+    /// Rhai makes an error that passes through `map` one that `try` can catch. With a tick due, the next step fails too.
+    fn interrupt(&mut self, interruption: Interruption) {
+        self.interruption = Some(interruption);
+        self.tick_is_due.store(true, Relaxed);
     }
 
     fn check_time(&mut self) {
@@ -162,16 +215,17 @@ impl Monitor {
             self.period_ends = elapsed + PERIOD;
             let outermost = self.outermost.take().map(|(_, mark)| mark);
             if elapsed >= STUCK_AFTER {
-                self.blamed = outermost;
+                // With no loop going round, it is the built-in functions that are slow.
+                self.blamed = Some(outermost.unwrap_or(self.last_call()));
                 self.control.set_stuck_at(self.program.sources.locate(self.culprit().position()));
             }
         }
         if self.control.stop.load(Relaxed) {
-            self.interruption = Some(Interruption::Stopped);
+            self.interrupt(Interruption::Stopped);
         } else if self.blamed.is_some() && self.control.saved.load(Relaxed) {
-            self.interruption = Some(Interruption::Saved);
+            self.interrupt(Interruption::Saved);
         } else if let Some(limit) = self.budget.time.filter(|limit| elapsed > *limit) {
-            self.interruption = Some(Interruption::OutOfTime(limit));
+            self.interrupt(Interruption::OutOfTime(limit));
         }
     }
 }

@@ -3,8 +3,8 @@ use super::globals::Globals;
 use super::host::{Extension, HostFunctions};
 use super::monitor::Monitor;
 use super::summary::summary;
-use super::{Budget, Cells, Control, Interruption, RhaiResult, Sampler};
-use crate::digest::digest;
+use super::{Budget, Cells, Control, Interruption, RhaiResult, Sampler, Ticker};
+use crate::checkpoint::Watch;
 use crate::script::compile::Compiler;
 use crate::script::costs::{Costs, Profile};
 use crate::script::{Context, Diagnostic, Event, Files, Native, Program, explain};
@@ -21,6 +21,17 @@ use std::sync::Arc;
 pub struct Failure {
     pub diagnostic: Diagnostic,
     pub interruption: Option<Interruption>,
+    pub cause: Cause,
+}
+
+/// What an error says about the values that the code ran on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// A name that exists nowhere, so it would fail on any values.
+    UnknownName,
+    /// A map lacks a key that the sketch gives to some map.
+    MissingKey,
+    Other,
 }
 
 pub struct Runtime {
@@ -45,14 +56,18 @@ impl Runtime {
         let host = HostFunctions::register(extension, &mut engine);
         let native = native.filter(|_| !host.replaces_any).map(|native| native.with_host_functions(host.names));
         context.memory = budget.memory;
+        let ticker = Ticker::new();
+        let monitor = Monitor::new(control, budget, context.call_line.clone(), &ticker);
         let shared = Rc::new(Shared {
             context: Rc::new(RefCell::new(context)),
             globals: RefCell::default(),
-            monitor: RefCell::new(Monitor::new(control, budget)),
+            monitor: RefCell::new(monitor),
             receiver: Default::default(),
             raised: Default::default(),
             native,
-            marks: Default::default(),
+            ticker,
+            ticks: Default::default(),
+            ticks_seen: Default::default(),
             trace: Arc::default(),
         });
         let builtins = engine::prepare(&mut engine, &shared);
@@ -116,7 +131,7 @@ impl Runtime {
                 if returned_from.contains(&statement.file) {
                     continue;
                 }
-                shared.context.borrow_mut().random.start_stream(statement.id);
+                shared.context.borrow_mut().random.switch_stream(statement.random_stream);
                 let compiled =
                     shared.native.as_ref().and_then(|native| native.statement(index, statement, script, shared));
                 match compiled.unwrap_or_else(|| script.eval_expression_tree(&(&statement.code).into())) {
@@ -131,7 +146,7 @@ impl Runtime {
                     Err(error) => return Err(error),
                 }
             }
-            shared.context.borrow_mut().random.start_stream(digest("setup"));
+            shared.context.borrow_mut().random.switch_stream(None);
             callback(script, program, "setup", None)
         });
         self.context().in_set_up = false;
@@ -164,11 +179,27 @@ impl Runtime {
         result
     }
 
+    /// As [`Context::refresh_assets`], within the same limits as a frame.
+    pub fn refresh_assets(&mut self) -> (bool, Option<Diagnostic>) {
+        let program = self.context().program.clone();
+        let _watch = self.start_watching(&program);
+        let (changed, fault) = self.context().refresh_assets();
+        let monitor = &mut *self.shared.monitor.borrow_mut();
+        monitor.finish();
+        (changed, monitor.interruption.map(explain::interrupted_loading).or(fault))
+    }
+
+    fn start_watching(&self, program: &Rc<Program>) -> Watch {
+        self.shared.monitor.borrow_mut().start(program.clone());
+        let shared = self.shared.clone();
+        Watch::start(Rc::new(move |bytes| shared.monitor.borrow_mut().check_in_call(bytes)))
+    }
+
     fn run(&mut self, body: impl FnOnce(&mut EvalContext, &Shared, &Program) -> RhaiResult<()>) -> Result<(), Failure> {
         let timed = self.profile.as_ref().filter(|_| !self.context().in_set_up);
         let program = timed.map_or_else(|| self.context().program.clone(), |profile| profile.timed.program.clone());
-        self.shared.monitor.borrow_mut().start(program.clone());
-        self.shared.native.iter().for_each(|native| native.start(&program, &self.engine));
+        let _watch = self.start_watching(&program);
+        self.shared.native.iter().for_each(|native| native.start(&program, &self.engine, &self.shared.ticker));
         let mut global = self.engine.new_global_runtime_state();
         global.lib.push(program.functions.clone());
         let mut scope = Scope::new();
@@ -181,11 +212,18 @@ impl Runtime {
         monitor.finish();
         self.shared.native.iter().for_each(Native::finish);
         let near = monitor.culprit().position();
+        let cause = match &outcome {
+            Ok(Err(error)) => explain::cause(error.unwrap_inner(), &program, &self.compiler.builtins),
+            _ => Cause::Other,
+        };
         let diagnostic = match (outcome, monitor.interruption) {
             // Outside a loop, the step that took the memory says more than the start of its function.
             (Ok(Err(error)), Some(full @ Interruption::OutOfMemory(_))) if monitor.culprit().loop_depth == 0 => {
                 let at = Some(error.unwrap_inner().position()).filter(|at| !at.is_none());
                 explain::interrupted(full, program.sources.locate(at.unwrap_or(near)))
+            }
+            (_, Some(interruption)) if monitor.blames_call() => {
+                explain::interrupted_call(interruption, program.sources.locate(near))
             }
             (_, Some(interruption)) => explain::interrupted(interruption, program.sources.locate(near)),
             (Ok(Ok(())), _) => return Ok(()),
@@ -202,7 +240,7 @@ impl Runtime {
                 explain::panicked(program.sources.locate(near))
             }
         };
-        Err(Failure { diagnostic, interruption: monitor.interruption })
+        Err(Failure { diagnostic, interruption: monitor.interruption, cause })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What code may change, and so which values can be read where they lie instead of copied.
 
-use super::{Action, LocalId, Node, Op, Plan, Root};
+use super::{Action, LocalId, Node, Op, Plan, Root, Site};
 use crate::script::Slot;
 use crate::script::native::{UnitId, Units};
 use foldhash::HashSet;
@@ -68,19 +68,35 @@ impl Plan {
     }
 }
 
-/// The functions that an operation runs, and whether it may run others too.
-fn callees(op: &Op) -> (Vec<UnitId>, bool) {
-    let Some(call) = op.site.call() else { return (Vec::new(), false) };
-    let (mut units, mut is_open) = (Vec::from_iter(call.script), call.is_open);
-    for argument in op.operands.iter().filter(|_| call.calls_back) {
-        let last = if let Node::Block(nodes) = argument { nodes.last().unwrap_or(argument) } else { argument };
-        match last {
-            Node::Op(op) if let Action::Closure(Some(unit)) = op.site.action => units.push(unit),
-            Node::Constant(value) if !value.is_string() => {}
-            _ => is_open = true,
+/// The functions that an operation may run itself.
+#[derive(Default)]
+pub struct Callees {
+    units: Vec<UnitId>,
+    /// Whether it may run others too.
+    is_open: bool,
+}
+
+impl Callees {
+    pub(super) fn of(site: &Site, operands: &[Node]) -> Self {
+        let Some(call) = site.call() else { return Self::default() };
+        let mut callees = Self { units: Vec::from_iter(call.script), is_open: call.is_open };
+        for argument in operands.iter().filter(|_| call.calls_back) {
+            let last = if let Node::Block(nodes) = argument { nodes.last().unwrap_or(argument) } else { argument };
+            match last {
+                Node::Op(op) if let Action::Closure(Some(unit)) = op.site.action => callees.units.push(unit),
+                Node::Constant(value) if !value.is_string() => {}
+                _ => callees.is_open = true,
+            }
         }
+        callees
     }
-    (units, is_open)
+}
+
+/// What a call of a function may do, other than to its `this`.
+pub struct Summary {
+    effects: Effects,
+    /// The function itself, and all that it leads to.
+    runs: HashSet<UnitId>,
 }
 
 impl Units {
@@ -105,8 +121,17 @@ impl Units {
         known.get() == Some(true)
     }
 
-    /// What a call of the function may do, other than to its `this`.
+    /// Whether the effects of running `unit` are among those that were counted for an operation with these callees.
+    pub fn is_counted(&self, callees: &Callees, unit: UnitId) -> bool {
+        let mut summaries = callees.units.iter().map(|callee| self.summarise(*callee));
+        callees.is_open || summaries.any(|summary| summary.effects.is_open || summary.runs.contains(&unit))
+    }
+
     pub fn summary(&self, unit: UnitId) -> &Effects {
+        &self.summarise(unit).effects
+    }
+
+    fn summarise(&self, unit: UnitId) -> &Summary {
         let gather = || {
             let (mut effects, mut pending, mut seen) = (Effects::default(), vec![unit], HashSet::from_iter([unit]));
             while let Some(next) = pending.pop() {
@@ -120,7 +145,7 @@ impl Units {
                 });
             }
             effects.changes.retain(|place| matches!(place.0, Zone::Global(_) | Zone::Captured));
-            effects
+            Summary { effects, runs: seen }
         };
         self[unit].summary.get_or_init(gather)
     }
@@ -137,9 +162,8 @@ impl Units {
 
     fn note_op(&self, plan: &Plan, op: &Op, effects: &mut Effects) -> Vec<UnitId> {
         effects.changes.extend(plan.place(op).filter(|_| self.changes_subject(op)));
-        let (units, is_open) = callees(op);
-        effects.is_open |= is_open;
-        units
+        effects.is_open |= op.site.callees.is_open;
+        op.site.callees.units.clone()
     }
 
     /// Of the operation itself, without its operands.

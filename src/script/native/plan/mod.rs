@@ -11,7 +11,7 @@ mod overloads;
 mod statements;
 mod types;
 
-pub use effects::{Effects, Place, Zone};
+pub use effects::{Callees, Effects, Place, Summary, Zone};
 pub use guess::Guess;
 pub use overloads::{Overloads, Table};
 pub use statements::translate;
@@ -23,6 +23,7 @@ use crate::script::run::Mark;
 use foldhash::HashMap;
 use rhai::{Dynamic, Expr, ImmutableString, Position, RangeCase};
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 pub type LocalId = usize;
 
@@ -111,6 +112,8 @@ pub struct For {
 #[derive(PartialEq, Eq, Hash)]
 pub enum Case {
     Int(i64),
+    /// By its bits.
+    Float(u64),
     Char(char),
     Bool(bool),
     Text(ImmutableString),
@@ -241,6 +244,8 @@ pub struct Call {
     pub name: ImmutableString,
     pub is_method: bool,
     pub script: Option<UnitId>,
+    /// Whether a built-in type has a method of that name too, which then comes first for all but maps.
+    pub is_either: bool,
     /// Whether a built-in of this name can be what is called.
     pub builtin: bool,
     pub quick: Option<Quick>,
@@ -291,6 +296,7 @@ pub struct Site {
     /// From the subject to what is read, set or called.
     pub steps: Vec<Step>,
     pub overloads: Overloads,
+    pub callees: Rc<Callees>,
     /// Made along with the code, which refers to them. The second are for the hopeful copy of a loop.
     pub guesses: [OnceCell<Vec<Guess>>; 2],
     /// Its operands are the last variables in scope. Its subject is `this`, unless that is a global.

@@ -1,13 +1,13 @@
 //! From Rhai's lowered tree to a plan: operators, calls, chains and literals.
 
 use super::statements::Translator;
-use super::{Action, Call, Node, Op, Overloads, Root, Site, Step, Sweep};
+use super::{Action, Call, Callees, Node, Op, Overloads, Root, Site, Step, Sweep};
 use crate::script::api;
 use crate::script::bind::Role;
 use crate::script::compile::chain::{ITERATING, Link, join, split};
 use crate::script::compile::tree::{block, call_hash, variable};
 use crate::script::native::layout::key_words;
-use crate::script::run::{ALLOCATORS, APART, Loan, NO_SETTER};
+use crate::script::run::{ALLOCATORS, APART, EITHER_METHOD, Loan, NO_SETTER};
 use rhai::{BinaryExpr, Expr, FnCallExpr, ImmutableString, OpAssignment, Position, Stmt, StmtBlock};
 
 /// Rhai's own functions that leave their first argument as it is. Any other is taken to change it.
@@ -26,6 +26,7 @@ impl Site {
             action: Action::Other,
             steps,
             overloads,
+            callees: Default::default(),
             guesses,
             fallback,
             operands,
@@ -63,7 +64,8 @@ impl Translator<'_> {
         let subject = subject.map_or(Some(None), |subject| self.expr(subject).map(Some))?;
         let root =
             if let Some(Node::Read(variable)) = &subject { Some((variable.root, variable.name.clone())) } else { None };
-        let site = Site { operands: operands.len(), has_subject: subject.is_some(), root, ..site };
+        let callees = Callees::of(&site, &operands).into();
+        let site = Site { callees, operands: operands.len(), has_subject: subject.is_some(), root, ..site };
         Some(Node::Op(Op { operands, subject, site }.into()))
     }
 
@@ -134,24 +136,28 @@ impl Translator<'_> {
         let (name, arity) = (call.name.as_str(), call.args.len() + usize::from(is_method));
         let overloads = self.units.table().find(name, arity);
         let is_native = call.hashes.is_native_only();
+        let is_either = is_native && call.hashes.native() == call_hash(EITHER_METHOD, arity);
         let script = match is_method {
-            false => self.units.function(name, arity).filter(|_| !is_native),
-            true => self
-                .units
-                .method(position, name, arity - 1)
-                .filter(|_| !is_native || call.hashes.native() != call_hash(name, arity)),
+            _ if is_native && !is_either => None,
+            false => self.units.function(name, arity),
+            true => self.units.method(position, name, arity - 1),
         };
-        let builtin = (is_native || script.is_none())
+        // Where there are several of that name, Rhai chooses among them.
+        let is_overloaded = script.is_none() && (is_either || !is_native) && self.units.function_named(name).is_some();
+        let may_be_built_in = is_native || script.is_none();
+        let builtin = may_be_built_in
+            && !is_overloaded
             && !ALLOCATORS.contains(&name)
             && (is_method || (name, arity) != ("clear", 1));
         let is_plain_keyword = ["type_of", "Fn", "curry", "is_def_fn"].contains(&name);
         let is_known = script.is_some() || !overloads.is_empty() || is_plain_keyword;
         // A host's function may call back into the script.
         let is_open = !is_known
+            || is_overloaded
             || self.units.table().is_hosts(name)
             || name == "call"
-            || (is_method && self.units.may_be_in_a_map(name));
-        let calls_back = script.is_none() && ITERATING.contains(&name) && arity > 1;
+            || (is_method && self.units.may_be_unknown_method(name));
+        let calls_back = may_be_built_in && ITERATING.contains(&name) && arity > 1;
         let is_read_only =
             is_plain_keyword || overloads.leave_first_alone() || READ_ONLY.split(' ').any(|other| other == name);
         let of_one_number = api::of_one_number(name).filter(|_| builtin && arity == 1);
@@ -162,12 +168,13 @@ impl Translator<'_> {
             name: call.name.clone(),
             is_method,
             script,
+            is_either,
             builtin,
             quick: name.parse().ok().filter(|_| builtin),
             of_one_number,
             sweep: name.parse().ok().filter(|sweep| calls_back && is_method && (arity == 2 || *sweep == Sweep::Reduce)),
             uses_up_list: false,
-            changes_subject: is_open || calls_back || ((is_native || script.is_none()) && !is_read_only),
+            changes_subject: is_open || calls_back || (may_be_built_in && !is_read_only),
             calls_back,
             is_open,
             only_gives,
@@ -312,7 +319,8 @@ impl Translator<'_> {
         let Expr::Custom(custom, _) = &mut expr else { return None };
         let count = custom.state.clone_cast::<Loan>().links;
         let links: Vec<_> = custom.inputs[1..=count].iter().flat_map(|link| split(link.clone()).1).collect();
-        let (subject, operands) = (custom.inputs[0].clone(), hollow(&mut custom.inputs[count + 1..]));
+        let subject = self.cut_subject(&mut custom.inputs[0]);
+        let operands = hollow(&mut custom.inputs[count + 1..]);
         let site = self.site_of(&links, expr);
         self.op(operands, Some(subject), site)
     }

@@ -220,7 +220,9 @@ impl Translator<'_> {
     fn switch(&mut self, mut stmt: Stmt) -> Option<Node> {
         let Stmt::Switch(parts, position) = &mut stmt else { return None };
         let (position, (subject, table)) = (*position, &mut **parts);
-        let subject = self.expr(std::mem::replace(subject, operand(position)))?;
+        // What lowering has put round the subject stays in Rhai's piece.
+        let Expr::Custom(as_written, _) = subject else { return None };
+        let subject = self.expr(std::mem::replace(&mut as_written.inputs[0], operand(position)))?;
         let arms = table
             .expressions
             .drain(..)

@@ -8,9 +8,9 @@ use super::paths::Walk;
 use super::values::{Arg, put};
 use super::{Code, Done, Machine, This};
 use crate::script::bind::{Given, number};
-use crate::script::native::UnitId;
 use crate::script::native::layout::{NODE_KEYS, kind, kind_of};
 use crate::script::native::plan::{Action, Call, Operator, Place, Quick, Root, Site, Zone};
+use crate::script::native::{UnitId, uncounted_call};
 use crate::script::value::get;
 use rhai::{Array, Dynamic, FnPtr, Map, Position};
 use smallvec::SmallVec;
@@ -26,7 +26,7 @@ pub extern "C" fn operate(
 ) -> Done {
     // SAFETY: by the contract, there is an argument for the subject and for each operand.
     let args = unsafe { std::slice::from_raw_parts_mut(args, site.operands + usize::from(site.has_subject)) };
-    if machine.may_be_full && !machine.check_memory(site.position) {
+    if machine.must_check() && !machine.check(site.position) {
         return null();
     }
     machine.guarded(null(), |machine| {
@@ -143,18 +143,23 @@ impl Machine<'_> {
         };
         let (receiver, outer) = (walk.value(), cell.as_mut().map_or(outer, std::ptr::from_mut));
         match kind_of(receiver) {
+            kind::SHARED | kind::MAP if !call.is_open && held_function(receiver, &call.name).is_some() => {
+                self.error = Some(uncounted_call(site.position));
+                Some(null())
+            }
             kind::SHARED => None,
-            kind::MAP if let Some(pointer) = held_function(receiver, &call.name) => {
-                let mut pointer = Some(pointer).filter(|_| call.is_open)?;
+            kind::MAP
+                if let Some(mut pointer) = call.is_open.then(|| held_function(receiver, &call.name)).flatten() =>
+            {
                 let callee = self.pointee(&pointer, walk.operands.len())?;
                 let this = self.lend(site, &walk, outer, callee.0)?;
                 self.call_pointer(callee, &mut pointer, walk.operands, &this, 1, site.position, out)
             }
-            kind if let Some(id) = call.script.filter(|_| kind == kind::MAP || !call.builtin) => {
+            kind if let Some(id) = call.script.filter(|_| kind == kind::MAP || !call.is_either) => {
                 let this = self.lend(site, &walk, outer, id)?;
                 let code = self.compiled.code(id, 1).filter(|_| can_take(0, walk.operands))?;
                 // Choosing between a built-in and the script's own takes Rhai two more levels.
-                let levels = if call.builtin { 3 } else { 1 };
+                let levels = if call.is_either { 3 } else { 1 };
                 Some(if self.call((id, code), walk.operands, &this, out, levels, site.position) { out } else { null() })
             }
             kind::LIST if let Some(sweep) = call.sweep => self.sweep(site, sweep, &mut walk, out),

@@ -164,6 +164,7 @@ pub extern "C" fn find_case(machine: &mut Machine, switch: &Switch, value: &mut 
     const MOST_KNOWN: usize = 256;
     let key = match kind_of(&value.view) {
         kind::INT => value.view.as_int().ok().map(Case::Int),
+        kind::FLOAT => value.view.as_float().ok().map(|float| Case::Float(float.to_bits())),
         kind::CHAR => value.view.as_char().ok().map(Case::Char),
         kind::BOOL => value.view.as_bool().ok().map(Case::Bool),
         kind::TEXT => get(&value.view).filter(|text: &ImmutableString| text.len() <= 64).map(Case::Text),
@@ -191,7 +192,9 @@ type Caught = Rc<Cell<Option<Box<EvalAltResult>>>>;
 
 /// Puts the value for `catch` in `out`, and the error in `keeper`. Returns false if it cannot be caught.
 pub extern "C" fn catch(machine: &mut Machine, attempt: &Try, keeper: &mut Dynamic, out: &mut Dynamic) -> bool {
-    let Some(error) = machine.error.take_if(|error| error.is_catchable() && !error.is_pseudo_error()) else {
+    let must_stop = machine.shared.monitor.borrow().interruption.is_some();
+    let Some(error) = machine.error.take_if(|error| !must_stop && error.is_catchable() && !error.is_pseudo_error())
+    else {
         return false;
     };
     machine.shared.raised.set(Some(error));

@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// It takes the frame, the arguments, `this` and the place for the result, and returns false on an error.
 pub type Entry = unsafe extern "C" fn(*mut Machine, *mut Dynamic, *mut Arg, *const This, *mut Dynamic) -> bool;
@@ -60,8 +59,10 @@ pub struct Machine<'a> {
     /// The bytes in use when it last looked.
     pub in_use: usize,
     pub this: This,
-    /// That of the running function.
-    frame: *const [Dynamic],
+    /// The innermost of the calls that are under way, or null.
+    activation: *const Activation,
+    /// The tick at which their variables were last looked through.
+    tick_seen: u64,
     pub error: Option<Box<EvalAltResult>>,
     panic: Option<Box<dyn Any + Send>>,
     /// Of the `with` blocks that are open.
@@ -76,6 +77,14 @@ pub struct Machine<'a> {
     in_set_up: bool,
     /// As in the budget.
     pub memory: Option<(usize, fn() -> usize)>,
+}
+
+/// Where the values of one call lie.
+struct Activation {
+    slots: *const [Dynamic],
+    args: *const [Arg],
+    this: *const Dynamic,
+    caller: *const Activation,
 }
 
 pub fn with_position(mut error: Box<EvalAltResult>, position: Position) -> Box<EvalAltResult> {
@@ -121,7 +130,8 @@ impl Machine<'_> {
             may_be_full: false,
             in_use: usize::MAX,
             this,
-            frame: &[],
+            activation: std::ptr::null(),
+            tick_seen: shared.ticks.get(),
             error: None,
             panic: None,
             outers: Vec::new(),
@@ -151,10 +161,12 @@ impl Machine<'_> {
         let (outer_is_used, outer_this) =
             (std::mem::take(&mut self.frame_is_used), std::mem::replace(&mut self.this, *this));
         let slots = &raw mut *frame;
-        let outer_frame = std::mem::replace(&mut self.frame, slots);
+        let args = &raw mut *args;
+        let activation = Activation { slots, args, this: this.content, caller: self.activation };
+        self.activation = &activation;
         // SAFETY: the code was made for this unit, with a frame of this size and this many arguments.
-        let finished = unsafe { (code.entry)(self, slots.cast(), args.as_mut_ptr(), this, result) };
-        self.frame = outer_frame;
+        let finished = unsafe { (code.entry)(self, slots.cast(), args.cast(), this, result) };
+        self.activation = activation.caller;
         if self.frame_is_used {
             frame.iter_mut().filter(|slot| !is_light(slot)).for_each(|slot| drop(slot.take()));
         }
@@ -177,10 +189,8 @@ impl Machine<'_> {
         let (unit, outer_rank) = (&self.compiled.units[id], self.rank);
         self.rank = outer_rank + (levels << 8);
         // The monitor also bounds recursion, and notes what a set-up has entered.
-        let must_visit = self.native.ticker.is_due.load(Relaxed)
-            || self.rank < self.wanted_rank
-            || self.rank >= 64 << 8
-            || self.in_set_up;
+        let must_visit =
+            self.shared.ticker.is_due() || self.rank < self.wanted_rank || self.rank >= 64 << 8 || self.in_set_up;
         let finished =
             (!must_visit || self.visit_monitor(code.mark, &unit.key)) && self.run(id, code, args, this, result);
         self.rank = outer_rank;
@@ -202,32 +212,57 @@ impl Machine<'_> {
     }
 
     fn visit_monitor(&mut self, mark: Mark, name: &str) -> bool {
-        // SAFETY: the frame outlives its function's run, and each slot holds a value whenever a mark is passed.
-        let slots = unsafe { &*self.frame };
         let may_go_on = self.shared.monitor.borrow_mut().pass(mark, name, (self.rank >> 8) as usize);
-        let may_go_on =
-            may_go_on && (!self.native.ticker.is_due.load(Relaxed) || self.shared.check_nesting(slots.iter()));
+        let may_go_on = may_go_on && (!self.shared.ticker.is_due() || self.shared.tick()) && self.check_nesting();
         self.wanted_rank = self
             .shared
             .monitor
             .borrow()
             .outermost_rank()
             .map_or(u64::MAX, |(level, depth)| (level as u64) << 8 | u64::from(depth));
-        self.native.ticker.wind();
         if !may_go_on {
             self.error = Some(EvalAltResult::ErrorTerminated(Dynamic::UNIT, mark.position()).into());
         }
         may_go_on
     }
 
-    /// Returns false if the script must stop.
+    /// Looks through the variables of every call under way, once in each tick. Returns false if the script must stop.
+    fn check_nesting(&mut self) -> bool {
+        if std::mem::replace(&mut self.tick_seen, self.shared.ticks.get()) == self.tick_seen {
+            return true;
+        }
+        let monitor = &mut *self.shared.monitor.borrow_mut();
+        let mut next = self.activation;
+        // SAFETY: each activation lies in the stack frame of a `run` that has not returned.
+        while let Some(call) = unsafe { next.as_ref() } {
+            // SAFETY: a call's frame, arguments and `this` outlive it, and each holds a value between operations.
+            let (slots, args, this) = unsafe { (&*call.slots, &*call.args, call.this.as_ref()) };
+            // An argument with a home may have been moved out of it, and freed since.
+            let args = args.iter().filter(|arg| arg.home.is_null()).map(|arg| &*arg.view);
+            if !monitor.check_nesting(call.slots.addr() as u64, slots.iter().chain(this).chain(args)) {
+                return false;
+            }
+            next = call.caller;
+        }
+        true
+    }
+
+    /// Whether an operation should call [`Self::check`] first.
+    #[inline]
+    pub fn must_check(&self) -> bool {
+        self.may_be_full || self.shared.ticker.is_due() || self.tick_seen != self.shared.ticks.get()
+    }
+
+    /// Between marks. Returns false if the script must stop.
     #[cold]
-    pub fn check_memory(&mut self, position: Position) -> bool {
-        self.may_be_full = !self.shared.monitor.borrow_mut().check_memory();
-        if self.may_be_full {
+    pub fn check(&mut self, position: Position) -> bool {
+        let is_within_limits = self.shared.monitor.borrow_mut().check_limits();
+        let may_go_on = is_within_limits && self.check_nesting();
+        self.may_be_full = !may_go_on;
+        if !may_go_on {
             self.error = Some(EvalAltResult::ErrorTerminated(Dynamic::UNIT, position).into());
         }
-        !self.may_be_full
+        may_go_on
     }
 
     /// A panic must not unwind through machine code. It is held, and goes on from where Rhai called in.
@@ -256,10 +291,10 @@ impl Machine<'_> {
         self.allocated();
         operands.for_each(|operand| _ = self.scope.push_dynamic("operand", operand));
         let outer_level = std::mem::replace(&mut self.global.level, (self.rank >> 8) as usize);
-        self.native.sealed.set(!site.may_run_script());
+        let outer_allowed = self.native.allowed.replace(Some(site.callees.clone()));
         let result = EvalContext::new(self.engine, self.global, &mut self.caches, &mut self.scope, this)
             .eval_expression_tree(&(&site.fallback).into());
-        self.native.sealed.set(false);
+        self.native.allowed.set(outer_allowed);
         self.global.level = outer_level;
         self.scope.clear();
         result
@@ -279,7 +314,7 @@ impl Machine<'_> {
         let operands: SmallVec<[_; 4]> =
             operands.iter_mut().map(|arg| if keeps_cells { Dynamic::clone(&arg.view) } else { arg.take() }).collect();
         // SAFETY: `outer` is null or a variable of this frame or its caller's, which nothing else is using.
-        let mut this = unsafe { outer.as_mut() }.or(subject.first_mut().map(|subject| &mut *subject.view));
+        let mut this = unsafe { outer.as_mut() }.or_else(|| subject.first_mut().map(Arg::place));
         this.take_if(|_| matches!(site.root, Some((Root::Global(_), _))));
         // A function that is given a constant gets a copy.
         let mut copy = this

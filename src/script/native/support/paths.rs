@@ -55,11 +55,8 @@ impl Machine<'_> {
     /// A subject that is a variable in memory is followed from there, so that it can be changed.
     #[inline]
     pub fn walk<'a>(&self, site: &'a Site, subject: &mut Arg, operands: &'a mut [Arg]) -> Walk<'a> {
-        let at: *mut Dynamic = if site.root.is_some() && !subject.home.is_null() {
-            subject.home
-        } else {
-            subject.owner().map(std::ptr::from_mut).unwrap_or(&raw mut *subject.view)
-        };
+        let at: *mut Dynamic =
+            if site.root.is_some() && !subject.home.is_null() { subject.home } else { subject.place() };
         let mut walk = Walk { at, item: at, steps: &site.steps, operands };
         while let Some((step, rest)) = walk.steps.split_first()
             && let Some(next) = step_into(&self.native.layout, walk.value(), step, walk.operands.first())

@@ -7,6 +7,7 @@ use super::values::Arg;
 use super::{Done, Machine, This};
 use crate::script::native::UnitId;
 use crate::script::native::plan::{Place, Root, Site, Sweep, Zone};
+use crate::script::run::verdict;
 use rhai::{Array, Dynamic, EvalAltResult, FnPtr, Position};
 use smallvec::SmallVec;
 
@@ -52,13 +53,26 @@ impl Machine<'_> {
         let mut total = walk.operands.get_mut(1).map_or(Dynamic::UNIT, Arg::take);
         let (mut results, mut verdicts, mut result) = (Array::new(), Vec::new(), Dynamic::UNIT);
         let (takes_items, mut has_failed) = (site.call()?.uses_up_list, false);
+        // Rhai counts the method and the closure, and one more for choosing between a built-in and the script's own.
+        let levels = 2 + u64::from(site.call()?.is_either);
+        let name: &str = sweep.into();
         for (number, item) in (0_i64..).zip(list.iter_mut()) {
             let given = [Arg { home: &raw mut total, ..Arg::of(&total) }, Arg::of(item), Arg::of(&number.into())];
             let given = given.into_iter().zip([totals == 1, !as_this, true]).filter(|(_, is_passed)| *is_passed);
             args[captures..].iter_mut().zip(given).for_each(|(place, (arg, _))| *place = arg);
             let this = if as_this { This::plain(item) } else { This::NONE };
-            has_failed = !self.call((id, code), &mut args, &this, &mut result, 3, site.position);
-            let holds = result.is_bool() && result.as_bool() == Ok(true);
+            has_failed = !self.call((id, code), &mut args, &this, &mut result, levels, site.position);
+            let answer = match sweep {
+                _ if has_failed => {
+                    let within =
+                        |error| EvalAltResult::ErrorInFunctionCall(name.into(), String::new(), error, Position::NONE);
+                    Err(within(self.error.take()?).into())
+                }
+                Sweep::ForEach | Sweep::Map | Sweep::Reduce => Ok(false),
+                _ => verdict(name, &result),
+            };
+            has_failed = answer.is_err();
+            let holds = answer.map_err(|error| self.error = Some(with_position(error, site.position))).unwrap_or(false);
             match sweep {
                 _ if has_failed => break,
                 Sweep::ForEach => {}
@@ -79,9 +93,6 @@ impl Machine<'_> {
         }
         self.allocated();
         if has_failed {
-            let name: &str = if sweep == Sweep::Find { "index_of" } else { sweep.into() };
-            let within = |error| EvalAltResult::ErrorInFunctionCall(name.into(), String::new(), error, Position::NONE);
-            self.error = self.error.take().map(|error| with_position(within(error).into(), site.position));
             return Some(std::ptr::null());
         }
         *out = match sweep {

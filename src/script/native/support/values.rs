@@ -34,6 +34,15 @@ impl Arg {
         unsafe { self.home.as_mut() }.filter(|home| !is_plain(&self.view) && address_of(home) == address_of(&self.view))
     }
 
+    /// Where it may be changed. Replacing a temporary through its view would leave its slot with a freed box.
+    #[inline]
+    pub fn place(&mut self) -> &mut Dynamic {
+        if self.owner().is_none() {
+            return &mut self.view;
+        }
+        self.owner().expect("it was just found")
+    }
+
     #[inline]
     pub fn take(&mut self) -> Dynamic {
         match self.owner() {
@@ -128,7 +137,7 @@ impl Machine<'_> {
         self.may_be_full |= in_use > limit;
         // The monitor must see each turn of a loop whose memory multiplies.
         if in_use.saturating_sub(std::mem::replace(&mut self.in_use, in_use)) >= LEAST_STEP || self.may_be_full {
-            self.native.ticker.is_due.store(true, Relaxed);
+            self.shared.ticker.flag.store(true, Relaxed);
         }
     }
 

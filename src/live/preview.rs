@@ -1,0 +1,80 @@
+//! Runs other text on the sketch's state for a while, and then puts everything back.
+
+use super::clock::Timekeeper;
+use super::session::Session;
+use super::shelf::Shelf;
+use super::status::{Reload, State};
+use super::version::{Origin, Version};
+use crate::script::{Random, Snapshot};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Text that runs in place of the sketch's file.
+#[derive(Clone, Debug)]
+pub enum StandIn {
+    /// It acts as a save.
+    Edit(Arc<str>),
+    /// All that it does to the state is undone when it ends.
+    Preview(Arc<str>),
+}
+
+/// The sketch as it was when a preview began.
+pub struct Parked {
+    previewed: Arc<str>,
+    version: Option<Version>,
+    values: Snapshot,
+    shelf: Shelf,
+    origin: Origin,
+    time: Timekeeper,
+    random: Random,
+    state: State,
+    last_save: Option<Reload>,
+    stand_in: Option<(PathBuf, Arc<[u8]>)>,
+}
+
+impl Session {
+    pub(super) fn take_stand_in(&mut self, stand_in: StandIn) {
+        if let StandIn::Preview(text) = &stand_in {
+            self.park(text.clone());
+        }
+        let (StandIn::Edit(text) | StandIn::Preview(text)) = stand_in;
+        self.files.stand_in = Some((self.path.clone(), text.into()));
+    }
+
+    fn park(&mut self, previewed: Arc<str>) {
+        let mut values = Snapshot::default();
+        let running = self.version.iter().flat_map(|version| version.variables.values());
+        running.chain(self.shelf.variables()).for_each(|variable| values.add(&variable.cell));
+        self.parked = Some(Parked {
+            previewed,
+            version: self.version.clone(),
+            values,
+            shelf: self.shelf.clone(),
+            origin: self.origin.clone(),
+            time: self.time.clone(),
+            random: self.runtime.context().random.clone(),
+            state: self.status.state,
+            last_save: self.status.reload.clone(),
+            stand_in: self.files.stand_in.clone(),
+        });
+    }
+
+    /// Ends the preview, if one is running, and returns it.
+    pub(super) fn unpark(&mut self) -> Option<StandIn> {
+        let parked = self.parked.take()?;
+        parked.values.restore();
+        self.version = None;
+        if let Some(version) = parked.version {
+            version.program.params.borrow_mut().choose(&self.runtime.context().choices);
+            self.adopt(version);
+        }
+        self.shelf = parked.shelf;
+        self.origin = parked.origin;
+        self.time.go_back_to(&parked.time);
+        self.runtime.context().random = parked.random;
+        self.status.state = parked.state;
+        self.status.reload = parked.last_save;
+        self.files.stand_in = parked.stand_in;
+        Some(StandIn::Preview(parked.previewed))
+    }
+}
