@@ -3,6 +3,7 @@
 use super::{Attribute, Mesh, Mode};
 use foldhash::{HashMap, HashSet};
 use glam::Vec3;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub fn vertex_numbers(mesh: &Mesh, range: Range<usize>) -> Vec<u32> {
@@ -93,7 +94,9 @@ pub fn triangulate(positions: &[[f32; 3]], corners: Vec<u32>, face_sizes: &[u32]
         };
         let normal: Vec3 = (0..face.len()).map(|corner| point(corner).cross(point(corner + 1))).sum();
         let turns_back = |corner: usize| {
-            (point(corner + 1) - point(corner)).cross(point(corner + 2) - point(corner + 1)).dot(normal) < 0.0
+            let turn = (point(corner + 1) - point(corner)).cross(point(corner + 2) - point(corner + 1)).dot(normal);
+            // A corner that is listed twice hides which way it turns. In a quad, that leaves a triangle.
+            turn < 0.0 || (turn == 0.0 && face.len() > 4)
         };
         if let Some(normal) = normal.try_normalize().filter(|_| (0..face.len()).any(turns_back)) {
             let (right, up) = normal.any_orthonormal_pair();
@@ -102,6 +105,10 @@ pub fn triangulate(positions: &[[f32; 3]], corners: Vec<u32>, face_sizes: &[u32]
                 &[],
                 &mut clipped,
             );
+            if clipped.len() < (face.len() - 2) * 3 {
+                complete(face, &clipped, &mut triangles);
+                continue;
+            }
             for &[a, b, c] in clipped.as_chunks().0 {
                 let [a, b, c] = [a, b, c].map(|corner| corner as usize);
                 let faces_front = (point(b) - point(a)).cross(point(c) - point(a)).dot(normal) >= 0.0;
@@ -112,6 +119,22 @@ pub fn triangulate(positions: &[[f32; 3]], corners: Vec<u32>, face_sizes: &[u32]
         }
     }
     triangles
+}
+
+/// Ear clipping drops a corner that looks straight from in front, though on a bent face it has area.
+/// This keeps the diagonals of `clipped`, and adds those that give every corner its triangle.
+fn complete(face: &[u32], clipped: &[u32], triangles: &mut Vec<u32>) {
+    let sides = clipped.as_chunks().0.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let diagonals: BTreeSet<_> = sides.map(|(one, other)| (one.min(other), one.max(other))).collect();
+    let mut spans = vec![(0, face.len() as u32 - 1)];
+    while let Some((first, last)) = spans.pop() {
+        if last - first >= 2 {
+            let longest = diagonals.range((first, first + 1)..(first, last)).next_back();
+            let apex = longest.map_or(first + 1, |diagonal| diagonal.1);
+            triangles.extend([first, apex, last].map(|corner| face[corner as usize]));
+            spans.extend([(first, apex), (apex, last)]);
+        }
+    }
 }
 
 #[cfg(test)]
