@@ -1,5 +1,6 @@
 //! Pictures in memory, and their files.
 
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage, RgbaImage};
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -37,6 +38,27 @@ pub fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
     }
 }
 
+fn orientation(decoder: &mut impl ImageDecoder, file: &[u8]) -> Option<Orientation> {
+    let exif = decoder.exif_metadata().ok().flatten();
+    let exif = exif.as_deref().or_else(|| png_exif(file))?;
+    // Many programs copy JPEG's marker into a WebP or a PNG along with the data.
+    Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(exif))
+}
+
+/// The decoder reads chunks only as far as the pixels, and ImageMagick writes `eXIf` after them.
+fn png_exif(file: &[u8]) -> Option<&[u8]> {
+    let mut rest = file.strip_prefix(b"\x89PNG\r\n\x1a\n")?;
+    loop {
+        let length = u32::from_be_bytes(*rest.first_chunk()?) as usize;
+        let data = rest.get(8..)?.get(..length)?;
+        if &rest[4..8] == b"eXIf" {
+            return Some(data);
+        }
+        // Its length, its name and its checksum take four bytes each.
+        rest = rest.get(length + 12..)?;
+    }
+}
+
 impl Pixels {
     /// The content says which format it is. A photo is turned the way that its EXIF data says.
     pub fn decode(bytes: &[u8]) -> Result<Self, PictureError> {
@@ -49,7 +71,7 @@ impl Pixels {
         let mut decoder = reader.into_decoder()?;
         let (width, height) = decoder.dimensions();
         check_size(width, height)?;
-        let orientation = decoder.orientation().unwrap_or(image::metadata::Orientation::NoTransforms);
+        let orientation = orientation(&mut decoder, bytes).unwrap_or(Orientation::NoTransforms);
         let mut picture = DynamicImage::from_decoder(decoder)?;
         picture.apply_orientation(orientation);
         Ok(Self::Bytes(picture.into_rgba8()))
