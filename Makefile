@@ -54,11 +54,14 @@ soak: run-packages
 	cargo bench --locked --bench soak
 
 # Needs `cargo install --locked cargo-fuzz`. The first inputs are this project's own files.
+# An input that fails is kept in target/fuzz/artifacts.
 fuzz:
-	cp Cargo.lock tests/fuzz
+	mkdir -p target/fuzz
+	cp tests/fuzz/manifest.toml target/fuzz/Cargo.toml
+	cp Cargo.lock target/fuzz
 	for parser in obj ply shader script editor; do \
 		mkdir -p target/corpus/$$parser && \
-		PARSER=$$parser cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none --codegen-units 16 parsers \
+		PARSER=$$parser cargo fuzz run --fuzz-dir target/fuzz --sanitizer none --codegen-units 16 parsers \
 			target/corpus/$$parser scripts tests/scenes -- -max_total_time=600 -max_len=4096 -timeout=10 || exit 1; \
 	done
 
