@@ -36,8 +36,8 @@ pub use live::{Inspect, Reload, ReloadKind, State, Status};
 #[cfg(feature = "overlay")]
 pub use overlay::{Capture, Editor, Overlay};
 pub use script::{
-    Budget, Call, Costs, Diagnostic, Event, Extension, Key, LineCost, Location, MouseButton, NamedKey, Param,
-    ParamKind, ParamValue, PrintLog, Word, help, real_path, reference, vocabulary,
+    Budget, Call, Costs, Diagnostic, Event, Extension, FileGuard, Key, LineCost, Location, MouseButton, NamedKey,
+    Param, ParamKind, ParamValue, PrintLog, Saving, Word, help, real_path, reference, vocabulary,
 };
 pub use scriptless::{Canvas, DrawError, Geometry, Vbo};
 pub use sketch::{Error, Options, Sketch, Stats, VariableError};

@@ -19,7 +19,7 @@ impl Session {
         if assets.has_news || shaders.has_news {
             self.files.watch_assets(assets.stamps(), shaders.stamps());
         }
-        self.status.warnings = [program.warnings.as_slice(), warnings].concat();
+        self.status.warnings = [program.warnings.as_slice(), warnings, &assets.warnings()].concat();
         self.status.params = program.params.borrow().list();
         self.status.source = self.version.as_ref().and_then(|version| version.program.sources.main_text());
         self.status.is_preview = program.is_preview;

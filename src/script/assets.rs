@@ -1,14 +1,18 @@
 //! The pictures, models and fonts that a sketch loads, kept in step with their files.
 
+use super::Diagnostic;
 use super::bind::{Fault, Outcome};
+use super::diagnostic::MOST_WARNINGS;
 use super::outputs::Outputs;
 use super::source::{Stamp, read_file};
 use crate::canvas::{Canvas, Drawable, Font, FontId, Texture, WeakDrawable, WeakTexture};
+use crate::geometry::Mesh;
+use crate::geometry::model::{self, Model};
 use crate::geometry::pixels::Pixels;
-use crate::geometry::{Mesh, model};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 const MAX_BYTES: u64 = 1 << 30;
 /// A sketch can try for a file with a new name in every frame.
@@ -33,6 +37,12 @@ struct Entry {
     stamp: Stamp,
     /// `None` if the file could not be read as it is now.
     content: Option<Content>,
+    /// The save that the content came from, if that had not reached the disk.
+    unwritten: Option<Arc<[u8]>>,
+    /// What the content lacks.
+    warnings: Vec<String>,
+    /// Whether the sketch has asked for it since its set-up last began.
+    is_wanted: bool,
     pictures: Vec<WeakTexture>,
     /// By address.
     meshes: HashMap<usize, WeakDrawable>,
@@ -53,10 +63,13 @@ pub struct Assets {
 
 impl Entry {
     /// Reads the file, and updates all that was made from it.
-    fn load(&mut self, path: &Path, kind: Kind, unwritten: Option<&[u8]>, canvas: &mut Canvas) -> Outcome<Content> {
-        (self.stamp, self.content) = (Stamp::of(path), None);
+    fn load(&mut self, path: &Path, kind: Kind, unwritten: Option<Arc<[u8]>>, canvas: &mut Canvas) -> Outcome<Content> {
+        self.stamp = Stamp::of(path);
+        self.content = None;
+        self.unwritten = unwritten;
+        self.warnings.clear();
         let within = |Fault(why)| Fault(format!("cannot load {}: {why}", path.display()));
-        let bytes = match unwritten {
+        let bytes = match &self.unwritten {
             Some(bytes) => bytes.to_vec(),
             None => read_file(path, MAX_BYTES).map_err(|error| match error.kind() {
                 std::io::ErrorKind::NotFound => {
@@ -80,8 +93,9 @@ impl Entry {
                 Content::Picture(pixels)
             }
             Kind::Model => {
-                let mesh = model::read(&bytes)?;
+                let Model { mesh, warnings } = model::read(&bytes)?;
                 canvas.check_fits(&mesh)?;
+                self.warnings = warnings;
                 self.meshes.values().filter_map(WeakDrawable::upgrade).for_each(|holder| holder.replace(mesh.clone()));
                 Content::Model(mesh)
             }
@@ -104,11 +118,17 @@ impl Assets {
     ) -> Outcome<(Content, &mut Entry)> {
         let may_pin = self.entries.len() < MOST_PINNED;
         let entry = self.entries.entry((path.to_owned(), kind)).or_default();
-        let (stamp, unwritten) = (Stamp::of(path), outputs.unwritten(path));
-        let known = entry.content.clone().filter(|_| entry.stamp == stamp && unwritten.is_none());
+        let stamp = Stamp::of(path);
+        let unwritten = outputs.unwritten(path);
+        if unwritten.is_none() {
+            outputs.guard.note_loaded(path, stamp);
+        }
+        let is_same_save = entry.unwritten.as_ref().map(Arc::as_ptr) == unwritten.as_ref().map(Arc::as_ptr);
+        let known = entry.content.clone().filter(|_| entry.stamp == stamp && is_same_save);
         self.has_news |= known.is_none();
         let content = known.map_or_else(|| entry.load(path, kind, unwritten, canvas), Ok);
         entry.used_this_frame = true;
+        entry.is_wanted = true;
         entry.pinned |= self.loaded_by_set_up.is_some() || (content.is_err() && may_pin);
         if let Some(loaded) = &mut self.loaded_by_set_up {
             loaded.push((path.to_owned(), stamp));
@@ -170,13 +190,18 @@ impl Assets {
         let written = Stamp::of(path);
         for ((other, _), entry) in &mut self.entries {
             if entry.stamp != written && Stamp::of(other) == written {
-                (entry.stamp, entry.content, self.has_news) = (written, None, true);
+                entry.stamp = written;
+                entry.content = None;
+                self.has_news = true;
             }
         }
     }
 
     pub fn begin_set_up(&mut self) {
-        self.entries.values_mut().for_each(|entry| entry.pinned = false);
+        for entry in self.entries.values_mut() {
+            entry.pinned = false;
+            entry.is_wanted = false;
+        }
         self.loaded_by_set_up = Some(Vec::new());
     }
 
@@ -190,6 +215,17 @@ impl Assets {
             std::mem::take(&mut entry.used_this_frame) || entry.pinned || held
         });
         self.has_news |= self.entries.len() != before;
+    }
+
+    /// What was left out of the files in use. They outlast a save, since that need not load them again.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        const CURE: &str = "The rest was loaded. To have all of it, mend the file or export it again.";
+        let mut texts = Vec::new();
+        for ((path, _), entry) in self.entries.iter().filter(|(_, entry)| entry.is_wanted) {
+            texts.extend(entry.warnings.iter().map(|warning| format!("{}: {warning}\n{CURE}", path.display())));
+        }
+        texts.sort();
+        texts.iter().take(MOST_WARNINGS).map(|text| Diagnostic::new(text, None)).collect()
     }
 
     pub fn stamps(&mut self) -> impl Iterator<Item = (&Path, Stamp)> {

@@ -11,6 +11,7 @@ use foldhash::HashSet;
 use rhai::Position;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Clock {
@@ -83,10 +84,10 @@ impl Context {
     }
 
     pub fn save(&mut self, name: &Path, bytes: Vec<u8>) -> Outcome<()> {
-        self.write(self.outputs.destination(name)?, bytes)
+        self.write(self.outputs.destination(name)?, bytes.into())
     }
 
-    fn write(&mut self, path: PathBuf, bytes: Vec<u8>) -> Outcome<()> {
+    fn write(&mut self, path: PathBuf, bytes: Arc<[u8]>) -> Outcome<()> {
         self.outputs.write(path.clone(), bytes)?;
         if self.outputs.held.is_none() {
             self.assets.note_written(&path);
@@ -100,7 +101,7 @@ impl Context {
         for output in self.outputs.held.take().into_iter().flatten() {
             match output {
                 Output::Line(text) => self.outputs.print(&text),
-                Output::File(path, bytes) => outcome = outcome.and(self.write(path, bytes)),
+                Output::File(file) => outcome = outcome.and(self.write(file.path, file.bytes)),
             }
         }
         outcome.map_err(|fault| Diagnostic::new(&fault.0, None))

@@ -1,13 +1,30 @@
 //! What a sketch puts out besides its picture: printed lines and saved files.
 
-use super::PrintLog;
 use super::bind::{Fault, Outcome};
+use super::{FileGuard, PrintLog, real_path};
+use foldhash::HashMap;
+use std::cell::LazyCell;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// Where a sketch's saves go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Saving {
+    ToDisk,
+    /// No file changes. The sketch's loads see what it has saved.
+    ToMemory,
+}
 
 pub enum Output {
     Line(String),
-    File(PathBuf, Vec<u8>),
+    File(HeldFile),
+}
+
+pub struct HeldFile {
+    pub path: PathBuf,
+    pub bytes: Arc<[u8]>,
+    identity: PathBuf,
 }
 
 pub struct Outputs {
@@ -15,13 +32,25 @@ pub struct Outputs {
     pub folder: PathBuf,
     /// Set while running code whose output may have to be thrown away.
     pub held: Option<Vec<Output>>,
+    pub saving: Saving,
+    pub guard: FileGuard,
+    /// By [`identity`].
+    in_memory: HashMap<PathBuf, Arc<[u8]>>,
     log: PrintLog,
     sink: Box<dyn FnMut(&str) + Send>,
 }
 
 impl Outputs {
     pub fn new(sketch: &Path, log: PrintLog, sink: Box<dyn FnMut(&str) + Send>) -> Self {
-        Self { folder: sketch.with_file_name(""), held: None, log, sink }
+        Self {
+            folder: sketch.with_file_name(""),
+            held: None,
+            saving: Saving::ToDisk,
+            guard: FileGuard::default(),
+            in_memory: HashMap::default(),
+            log,
+            sink,
+        }
     }
 
     pub fn print(&mut self, text: &str) {
@@ -35,7 +64,7 @@ impl Outputs {
     }
 
     /// Where a file of this name goes. Other people's sketches must be safe to run, so that is
-    /// never outside the sketch's folder, by way of `..` or of a link.
+    /// never outside the sketch's folder, by way of `..` or of a link. Nor is it ever an input.
     pub fn destination(&self, name: &Path) -> Outcome<PathBuf> {
         let path = self.folder.join(name);
         let resolved = |path: &Path| Path::new(".").join(path).canonicalize().ok();
@@ -52,13 +81,29 @@ impl Outputs {
                 name.display()
             )));
         }
+        if real_path(&path).is_ok_and(|file| self.guard.is_input(&file)) {
+            let stem = name.file_stem().unwrap_or_default().display();
+            let other = name
+                .with_file_name(format!("{stem}-edited"))
+                .with_added_extension(name.extension().unwrap_or_default());
+            return Err(Fault(format!(
+                "cannot save over {}, because the sketch has loaded it and the original would be lost\n\
+                Save under another name, such as \"{}\". If you no longer want the original, delete it first.",
+                name.display(),
+                other.display()
+            )));
+        }
         Ok(path)
     }
 
     /// A write that fails leaves an earlier file as it was. A link is replaced, not followed.
-    pub fn write(&mut self, path: PathBuf, bytes: Vec<u8>) -> Outcome<()> {
+    pub fn write(&mut self, path: PathBuf, bytes: Arc<[u8]>) -> Outcome<()> {
         if let Some(held) = &mut self.held {
-            held.push(Output::File(path, bytes));
+            held.push(Output::File(HeldFile { identity: identity(&path), path, bytes }));
+            return Ok(());
+        }
+        if self.saving == Saving::ToMemory {
+            self.in_memory.insert(identity(&path), bytes);
             return Ok(());
         }
         let attempt = || -> io::Result<()> {
@@ -67,7 +112,7 @@ impl Outputs {
             file.write_all(&bytes)?;
             file.commit()
         };
-        attempt().map_err(|error| {
+        self.guard.save(&path, attempt).map_err(|error| {
             Fault(format!(
                 "cannot save {}: {error}\nCheck that the folder can be written to, and has room.",
                 path.display()
@@ -75,11 +120,26 @@ impl Outputs {
         })
     }
 
-    /// What a held save would put in this file.
-    pub fn unwritten(&self, path: &Path) -> Option<&[u8]> {
-        self.held.iter().flatten().rev().find_map(|output| match output {
-            Output::File(other, bytes) if other == path => Some(bytes.as_slice()),
+    /// What a save that has not reached the disk would put in this file.
+    pub fn unwritten(&self, path: &Path) -> Option<Arc<[u8]>> {
+        let wanted = LazyCell::new(|| identity(path));
+        let held = self.held.iter().flatten().rev().find_map(|output| match output {
+            Output::File(file) if file.identity == *wanted => Some(&file.bytes),
             _ => None,
-        })
+        });
+        if held.is_some() || self.in_memory.is_empty() { held.cloned() } else { self.in_memory.get(&*wanted).cloned() }
     }
+}
+
+/// The same for all the paths that would load one file, whether or not it exists yet.
+fn identity(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match real_path(&resolved.join(part)).and_then(|real| real.canonicalize()) {
+            Ok(existing) => resolved = existing,
+            Err(_) if part == Component::ParentDir => _ = resolved.pop(),
+            Err(_) => resolved.push(part.as_os_str().to_string_lossy().to_lowercase()),
+        }
+    }
+    resolved
 }

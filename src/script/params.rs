@@ -1,6 +1,7 @@
 //! The controls that `param` makes, and the values that have been chosen for them.
 
 use super::bind::{Fault, Outcome};
+use super::source::Sources;
 use crate::geometry::Color;
 use rhai::{Dynamic, Position};
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ impl ParamValue {
         match *self {
             Self::Integer(whole) => Some(whole as f64),
             Self::Float(number) => Some(number),
-            Self::Text(ref text) => text.parse().ok(),
+            Self::Text(ref text) => text.trim().parse().ok(),
             Self::Bool(_) => None,
         }
     }
@@ -63,15 +64,31 @@ pub struct Param {
     pub value: ParamValue,
 }
 
-/// It holds for as long as the sketch has the same default.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// It holds whenever the sketch has this default.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Chosen {
     pub value: ParamValue,
     pub default: ParamValue,
 }
 
-pub type Choices = BTreeMap<String, Chosen>;
+/// By the control's name, with one for each default that it was tuned under. The latest is first.
+pub type Choices = BTreeMap<String, Vec<Chosen>>;
+
+fn same_but_for_case(one: &str, other: &str) -> bool {
+    one.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
+}
+
+impl ParamKind {
+    /// The values that it can have, in words.
+    pub(crate) fn takes(&self) -> String {
+        match self {
+            Self::Number(_) => "a number".into(),
+            Self::Toggle => "true or false".into(),
+            Self::Color => "a colour, such as \"#ff8800\"".into(),
+            Self::Choice(options) => format!("one of {options:?}"),
+        }
+    }
+}
 
 impl Param {
     /// The nearest to `wanted` that this control can give.
@@ -85,14 +102,37 @@ impl Param {
             }
             (ParamKind::Toggle, ParamValue::Bool(_)) => Some(wanted.clone()),
             (ParamKind::Color, _) => wanted.color().map(Into::into),
+            (ParamKind::Toggle, ParamValue::Text(text)) => {
+                text.trim().to_lowercase().parse().ok().map(ParamValue::Bool)
+            }
             (ParamKind::Choice(options), ParamValue::Text(text)) if options.contains(text) => Some(wanted.clone()),
+            (ParamKind::Choice(options), ParamValue::Text(text)) => {
+                options.iter().find(|option| same_but_for_case(option, text.trim())).cloned().map(ParamValue::Text)
+            }
             _ => None,
         }
     }
 
-    fn value_under(&self, choices: &Choices) -> ParamValue {
-        let chosen = choices.get(&self.name).filter(|chosen| chosen.default.is_like(&self.default));
-        chosen.and_then(|chosen| self.fitted(&chosen.value)).unwrap_or_else(|| self.default.clone())
+    /// Whether a stored default is this control's, however it is spelled.
+    pub(crate) fn has_default(&self, stored: &ParamValue) -> bool {
+        // Fitting would move a number, and so make another default look like this one.
+        let is_number = matches!(self.kind, ParamKind::Number(_));
+        stored.is_like(&self.default) || (!is_number && self.fitted(stored).as_ref() == Some(&self.default))
+    }
+
+    /// What was chosen under this default, and the name that it is stored under.
+    fn chosen<'a>(&self, choices: &'a Choices, naming: Naming) -> Option<(&'a str, &'a Chosen)> {
+        let in_any_case =
+            choices.iter().filter(|(name, _)| naming == Naming::AnyCase && same_but_for_case(name, &self.name));
+        let mut entries = choices.get_key_value(&self.name).into_iter().chain(in_any_case);
+        entries.find_map(|(name, values)| {
+            Some((name.as_str(), values.iter().find(|chosen| self.has_default(&chosen.default))?))
+        })
+    }
+
+    /// A value that was chosen for it, and that it cannot take.
+    pub(crate) fn misfit<'a>(&self, choices: &'a Choices) -> Option<(&'a str, &'a Chosen)> {
+        self.chosen(choices, Naming::AnyCase).filter(|(_, chosen)| self.fitted(&chosen.value).is_none())
     }
 
     fn for_script(&self) -> Dynamic {
@@ -108,9 +148,18 @@ impl Param {
     }
 }
 
+/// Which stored names a control answers to.
+#[derive(Clone, Copy, PartialEq)]
+enum Naming {
+    AnyCase,
+    /// The sketch has two names that differ only in case, such as `R` and `r`.
+    Exact,
+}
+
 #[derive(Clone)]
 struct Made {
     param: Param,
+    naming: Naming,
     given: Dynamic,
     at: Position,
     /// What the set-up was given, if it asked.
@@ -130,6 +179,7 @@ impl Params {
         at: Position,
         in_set_up: bool,
         choices: &Choices,
+        sources: &Sources,
     ) -> Outcome<Dynamic> {
         let known = self.0.iter().position(|made| made.param.name == name);
         let is_new = known.is_none();
@@ -143,7 +193,8 @@ impl Params {
             None => {
                 let param =
                     Param { name: name.into(), kind: kind.clone(), default: default.clone(), value: default.clone() };
-                self.0.push_mut(Made { param, given: Dynamic::UNIT, at, set_up_had: None })
+                let naming = self.naming_of(name, choices, sources);
+                self.0.push_mut(Made { param, naming, given: Dynamic::UNIT, at, set_up_had: None })
             }
         };
         if made.at != at && (made.param.kind != kind || made.param.default != default) {
@@ -159,6 +210,20 @@ impl Params {
             made.set_up_had = Some(made.param.value.clone());
         }
         Ok(made.given.clone())
+    }
+
+    /// The sketch's text tells of a control that has not been made yet.
+    fn naming_of(&mut self, name: &str, choices: &Choices, sources: &Sources) -> Naming {
+        let is_twin = |other: &str| other != name && same_but_for_case(other, name);
+        let text = sources.main_text().unwrap_or_default();
+        let mut written = text.split("param(").skip(1).filter_map(|call| call.split('"').nth(1));
+        let mut naming = if written.any(is_twin) { Naming::Exact } else { Naming::AnyCase };
+        for twin in self.0.iter_mut().filter(|made| is_twin(&made.param.name)) {
+            naming = Naming::Exact;
+            twin.naming = Naming::Exact;
+            twin.choose(choices);
+        }
+        naming
     }
 
     pub fn choose(&mut self, choices: &Choices) {
@@ -182,7 +247,8 @@ impl Params {
 
 impl Made {
     fn choose(&mut self, choices: &Choices) {
-        self.param.value = self.param.value_under(choices);
+        let chosen = self.param.chosen(choices, self.naming).and_then(|(_, chosen)| self.param.fitted(&chosen.value));
+        self.param.value = chosen.unwrap_or_else(|| self.param.default.clone());
         self.given = self.param.for_script();
     }
 }

@@ -8,16 +8,16 @@ impl Sketch {
     pub fn set_param(&mut self, name: &str, value: ParamValue) {
         if let Some(param) = self.status.params.iter().find(|param| param.name == name) {
             self.params.choose(param, value);
-            (self.pending.choices, self.pending.run) = (Some(self.params.choices.clone()), true);
+            self.pending.choices = Some(self.params.choices.clone());
+            self.pending.run = true;
         }
     }
 
     /// Writes any changes to the controls into the file beside the sketch. A failure is among the warnings.
     pub fn store_params(&mut self) {
-        let before = self.params.problem.clone();
         if self.params.store() {
-            self.status.warnings.retain(|warning| Some(warning) != before.as_ref());
-            self.status.warnings.extend(self.params.problem.clone());
+            self.status.warnings.retain(|warning| !self.params.shown.contains(warning));
+            self.review_params();
             self.pending.choices = Some(self.params.choices.clone());
         }
     }
@@ -30,9 +30,7 @@ impl Sketch {
 
     /// After a new status has come in.
     pub(super) fn review_params(&mut self) {
-        self.status.warnings.extend(self.params.problem.clone());
-        if !self.status.is_preview && self.params.forget_outdated(&self.status.params) {
-            self.pending.choices = Some(self.params.choices.clone());
-        }
+        self.params.shown = self.params.warnings(&self.status.params);
+        self.status.warnings.extend(self.params.shown.clone());
     }
 }

@@ -1,6 +1,6 @@
 use crate::canvas::Limits;
 use crate::live::{Setup, Wake};
-use crate::script::{Budget, Control, Extension, Outputs, PrintLog};
+use crate::script::{Budget, Control, Extension, FileGuard, Outputs, PrintLog, Saving};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -23,6 +23,10 @@ pub struct Options {
     pub source: Option<String>,
     /// Registers the host's own functions and types with Rhai.
     pub extension: Option<Extension>,
+    /// Where the sketch's `save` puts a picture or a model.
+    pub saving: Saving,
+    /// Keep a clone, to ask which files the sketch has loaded before you write one of your own.
+    pub guard: FileGuard,
 }
 
 impl Default for Options {
@@ -39,6 +43,8 @@ impl Default for Options {
             on_print: Box::new(print_line),
             source: None,
             extension: None,
+            saving: Saving::ToDisk,
+            guard: FileGuard::default(),
         }
     }
 }
@@ -52,8 +58,11 @@ impl Options {
         printed: PrintLog,
         wake: Wake,
     ) -> Setup {
+        let mut outputs = Outputs::new(&path, printed, self.on_print);
+        outputs.saving = self.saving;
+        outputs.guard = self.guard;
         Setup {
-            outputs: Outputs::new(&path, printed, self.on_print),
+            outputs,
             path,
             source: self.source.map(Into::into),
             extension: self.extension,

@@ -1,98 +1,162 @@
 //! The values chosen for a sketch's controls, and the file beside it that keeps them.
 
+use super::param_text::ParamText;
 use crate::script::{Choices, Chosen, Diagnostic, Location, Param, ParamValue, read_source};
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+/// A control keeps a value for this many defaults, and then forgets the one that was tuned longest ago.
+const MOST_DEFAULTS: usize = 20;
+const LEFT_ALONE: &str = "It is left as it is, and nothing is stored until you mend it or delete it.";
+
+#[derive(Default)]
 pub struct ParamFile {
     /// `None` for a sketch that has no file of its own.
     path: Option<PathBuf>,
     pub choices: Choices,
-    /// What is not in the file yet. `None` goes back to the default.
-    changes: BTreeMap<String, Option<Chosen>>,
+    /// The controls whose values are not in the file yet, oldest first.
+    changes: Vec<Param>,
     is_due: bool,
-    pub problem: Option<Diagnostic>,
-}
-
-fn read(path: &Path) -> Result<Choices, Diagnostic> {
-    const CURE: &str = "It is left as it is, and nothing is stored until you mend it or delete it.";
-    let bytes = match read_source(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Choices::new());
-        }
-        other => {
-            other.map_err(|error| Diagnostic::new(&format!("cannot read {}: {error}\n{CURE}", path.display()), None))?
-        }
-    };
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    serde_json::from_str(&text).map_err(|error| {
-        let (line, column) = (error.line().max(1), error.column().max(1));
-        let location =
-            Location { file: path.into(), line, column, text: text.lines().nth(line - 1).unwrap_or_default().into() };
-        Diagnostic::new(&format!("the file of stored controls is damaged: {error}\n{CURE}"), Some(location))
-    })
+    /// Where each entry stands in the file.
+    places: BTreeMap<String, Location>,
+    problems: Vec<Diagnostic>,
+    /// The warnings that the status has been given.
+    pub shown: Vec<Diagnostic>,
 }
 
 impl ParamFile {
     pub fn beside(sketch: Option<&Path>) -> Self {
-        let (choices, changes, is_due, problem) = Default::default();
-        Self { path: sketch.map(|sketch| sketch.with_extension("params.json")), choices, changes, is_due, problem }
+        Self { path: sketch.map(|sketch| sketch.with_extension("params.json")), ..Self::default() }
     }
 
-    /// A damaged file changes no value.
-    pub fn read_again(&mut self) {
-        let Some(path) = &self.path else { return };
-        self.problem = read(path).map(|stored| self.choices = stored).err();
-        for (name, change) in self.changes.clone() {
-            self.apply(name, change);
-        }
-    }
-
-    fn apply(&mut self, name: String, change: Option<Chosen>) {
-        match change {
-            Some(chosen) => self.choices.insert(name, chosen),
-            None => self.choices.remove(&name),
+    /// Returns the file's text, if it is safe to write that back. Damage takes no value away.
+    pub fn read_again(&mut self) -> Option<ParamText> {
+        let path = self.path.clone()?;
+        self.problems.clear();
+        // An earlier `store` may have failed, and the cause may be gone by now.
+        self.is_due |= !self.changes.is_empty();
+        let text = match read_source(&path) {
+            Ok(bytes) => self.take_in(&path, &bytes),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                self.take_in(&path, b"")
+            }
+            Err(error) => {
+                let message = format!("cannot read {}: {error}\n{LEFT_ALONE}", path.display());
+                self.problems.push(Diagnostic::new(&message, None));
+                None
+            }
         };
+        for change in &self.changes {
+            apply(&mut self.choices, change);
+        }
+        text
+    }
+
+    fn take_in(&mut self, path: &Path, bytes: &[u8]) -> Option<ParamText> {
+        let (source, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let lines: Vec<_> = source.lines().collect();
+        let place = |line: usize| {
+            let text = lines.get(line - 1).copied().unwrap_or_default();
+            let column = text.chars().take_while(|c| c.is_whitespace()).count() + 1;
+            Location { file: path.into(), line, column, text: text.into() }
+        };
+        let text = ParamText::parse(&source);
+        let garbled = lines.iter().position(|line| is_malformed && line.contains(char::REPLACEMENT_CHARACTER));
+        let damage = garbled.map(|index| (index + 1, "it is not saved as UTF-8")).or(text.damage);
+        match damage {
+            Some((line, why)) => {
+                let message = format!("the file of stored controls is damaged: {why}\n{LEFT_ALONE}");
+                self.problems.push(Diagnostic::new(&message, Some(place(line))));
+            }
+            None => self.choices.clear(),
+        }
+        self.places.clear();
+        for entry in &text.entries {
+            match &entry.values {
+                Ok(values) => {
+                    self.choices.insert(entry.name.clone(), values.clone());
+                    self.places.insert(entry.name.clone(), place(entry.line));
+                }
+                Err(why) => {
+                    let message = format!(
+                        "the stored control `{}` is not used: {why}\n\
+                        Write it like \"rings\": {{ \"value\": 12, \"default\": 9 }}, or delete it. The other entries still count.",
+                        entry.name
+                    );
+                    self.problems.push(Diagnostic::new(&message, Some(place(entry.line))));
+                }
+            }
+        }
+        damage.is_none().then_some(text)
     }
 
     pub fn choose(&mut self, param: &Param, value: ParamValue) {
-        let change = (!value.is_like(&param.default)).then(|| Chosen { value, default: param.default.clone() });
-        self.changes.insert(param.name.clone(), change.clone());
-        self.apply(param.name.clone(), change);
+        let change = Param { value, ..param.clone() };
+        apply(&mut self.choices, &change);
+        self.changes.retain(|older| older.name != param.name || older.default != param.default);
+        self.changes.push(change);
         self.is_due = true;
-    }
-
-    /// Returns whether any of them has a new default, and so has lost its value for good.
-    pub fn forget_outdated(&mut self, params: &[Param]) -> bool {
-        let is_outdated = |param: &&Param| {
-            self.choices.get(&param.name).is_some_and(|chosen| !chosen.default.is_like(&param.default))
-        };
-        let outdated: Vec<_> = params.iter().filter(is_outdated).collect();
-        outdated.iter().for_each(|param| self.choose(param, param.default.clone()));
-        !outdated.is_empty()
     }
 
     /// Only the changes are written, so that what an editor has put in the file meanwhile stays. Returns whether it tried.
     pub fn store(&mut self) -> bool {
-        let Some(path) = self.path.clone().filter(|_| std::mem::take(&mut self.is_due)) else { return false };
-        self.read_again();
+        let Some(path) = self.path.clone().filter(|_| self.is_due) else { return false };
+        let text = self.read_again();
+        self.is_due = false;
+        let Some(mut text) = text else { return true };
+        for Param { name, .. } in &self.changes {
+            text.set(name, self.choices.get(name).cloned().unwrap_or_default());
+        }
         let write = || -> std::io::Result<()> {
             let mut file = atomic_write_file::AtomicWriteFile::open(&path)?;
-            writeln!(file, "{}", serde_json::to_string_pretty(&self.choices)?)?;
+            file.write_all(text.text().as_bytes())?;
             file.commit()
         };
-        match self.problem.is_none().then(write) {
-            Some(Ok(())) => self.changes.clear(),
-            Some(Err(error)) => {
-                let text = format!(
+        match write() {
+            Ok(()) => {
+                self.changes.clear();
+                // The entries have moved to other lines, and a bad one may have been replaced.
+                self.read_again();
+            }
+            Err(error) => {
+                let message = format!(
                     "cannot store the controls in {}: {error}\nThey keep their values until the window closes.",
                     path.display()
                 );
-                self.problem = Some(Diagnostic::new(&text, None));
+                self.problems.push(Diagnostic::new(&message, None));
             }
-            None => {}
         }
         true
+    }
+
+    /// What is wrong with the file, and each value in it that its control cannot take.
+    pub fn warnings(&self, params: &[Param]) -> Vec<Diagnostic> {
+        let misfit = |param: &Param| {
+            let (name, chosen) = param.misfit(&self.choices)?;
+            let message = format!(
+                "the stored control `{name}` is not used: it cannot be {}\nIt takes {}. Move the control, or mend the entry.",
+                serde_json::json!(chosen.value),
+                param.kind.takes()
+            );
+            Some(Diagnostic::new(&message, Some(self.places.get(name)?.clone())))
+        };
+        self.problems.iter().cloned().chain(params.iter().filter_map(misfit)).collect()
+    }
+}
+
+/// The values for the control's other defaults stay.
+fn apply(choices: &mut Choices, change: &Param) {
+    let Param { name, value, default, .. } = change;
+    // An entry in another letter case would take over from one that is removed.
+    let has_twin = choices.keys().any(|other| other != name && other.to_lowercase() == name.to_lowercase());
+    let values = choices.entry(name.clone()).or_default();
+    values.retain(|chosen| !change.has_default(&chosen.default));
+    if has_twin || !value.is_like(default) {
+        values.insert(0, Chosen { value: value.clone(), default: default.clone() });
+        values.truncate(MOST_DEFAULTS);
+    }
+    if values.is_empty() {
+        choices.remove(name);
     }
 }

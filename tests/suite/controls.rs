@@ -40,7 +40,7 @@ fn each_kind_of_control_changes_the_sketch_and_is_stored_for_render() {
 }
 
 #[test]
-fn a_value_survives_saves_until_its_default_changes() {
+fn a_value_survives_saves_while_its_default_is_the_same() {
     let mut live = Live::new(
         r#"let n = 0; let top = param("top", 1, 0, 9); fn draw() { n += 1; print([n, top, param("low", 0.5, 0, 1)]); }"#,
     );
@@ -51,9 +51,98 @@ fn a_value_survives_saves_until_its_default_changes() {
     assert_eq!(live.sketch.status().params.len(), 2);
     assert_eq!(live.edit("0, 9", "0, 3").output(), "[6, 3, 1.0]");
     assert_eq!(live.edit("0.5", "0.25").output(), "[8, 3, 0.25]");
-    assert_eq!(live.edit("0.25", "0.5").output(), "[10, 3, 0.5]", "it does not come back");
+    assert_eq!(live.edit("0.25", "0.5").output(), "[10, 3, 1.0]");
     live.edit(r#"param("low", 0.5, 0, 1)"#, "0");
     assert_eq!(live.sketch.status().params.len(), 1);
+}
+
+#[test]
+fn a_value_comes_back_with_its_default_also_after_closing_and_after_tuning_under_another() {
+    let mut live = Live::new(r#"fn draw() { print(param("r", 20, 1, 90)); }"#);
+    let tune = |live: &mut Live, value| {
+        live.sketch.set_param("r", Integer(value));
+        live.sketch.store_params();
+        live.run(1);
+    };
+    let reopened = |live: &Live| run_in(live.folder.path(), &["render", "sketch.rhai", "-o", "a.png"]).1;
+    tune(&mut live, 77);
+    assert_eq!(live.edit("20,", "2,").output(), "2");
+    live.sketch.store_params();
+    assert_eq!(stored(&live), r#"{"r":{"value":77,"default":20}}"#);
+    tune(&mut live, 5);
+    assert_eq!(reopened(&live), "5\n");
+    assert_eq!(live.edit("2,", "20,").output(), "77");
+    assert_eq!(reopened(&live), "77\n");
+    tune(&mut live, 20);
+    assert_eq!(stored(&live), r#"{"r":{"value":5,"default":2}}"#, "going back to one default leaves the other's value");
+}
+
+const TWO: &str = r#"print([param("shape", ["circle", "square"]), param("rings", 9, 1, 30), param("on", false)]);"#;
+
+#[test]
+fn a_file_that_was_edited_by_hand_gives_the_clean_result() {
+    let clean = r#"{ "shape": { "value": "square", "default": "circle" }, "rings": { "value": 12, "default": 9 },
+        "on": { "value": true, "default": false } }"#;
+    for text in [
+        clean.replace("square", "Square"),
+        clean.to_uppercase(),
+        clean.replace(" }", ", }"),
+        clean.replace("},", "}"),
+        clean.replace('"', "'"),
+        clean.replace("12,", r#""12", "note": "a, b }","#),
+        format!("// it's mine\n{}", clean.replace("},", "}, /* } */")),
+    ] {
+        let mut live = Live::with_files(&[("sketch.rhai", TWO), (FILE, &text)]);
+        assert_eq!(live.output(), r#"["square", 12, true]"#, "{text}");
+        assert_eq!(live.sketch.status().warnings, [], "{text}");
+        live.sketch.set_param("rings", Integer(9));
+        live.sketch.store_params();
+        assert_eq!(run_in(live.folder.path(), &["check", "sketch.rhai"]).1, "[\"square\", 9, true]\n", "{text}");
+        assert!(["mine", "/*"].iter().all(|comment| text.contains(comment) == stored(&live).contains(comment)));
+    }
+}
+
+#[test]
+fn names_that_differ_only_in_case_are_two_controls() {
+    let source = r#"print([param("r", 5), param("R", 5)]);"#;
+    let mut live = Live::with_files(&[("sketch.rhai", source), (FILE, r#"{ "R": { "value": 7, "default": 5 } }"#)]);
+    assert_eq!(live.output(), "[5, 7]");
+}
+
+#[test]
+fn a_bad_entry_costs_only_itself_is_named_and_stays_in_the_file() {
+    for bad in [
+        r#""shape":{"value":"star","default":"circle"}"#,
+        r#""shape":{"value":null,"default":"circle"}"#,
+        r#""shape":{"value":square,"default":"circle"}"#,
+        r#""shape":{"valeu":"square","default":"circle"}"#,
+        r#""shape":["square",1]"#,
+        r#""shape":3"#,
+    ] {
+        let text = format!("{{\n{bad},\n\"rings\": {{ \"value\": 12, \"default\": 9, \"note\": 1 }} }}");
+        let mut live = Live::with_files(&[("sketch.rhai", TWO), (FILE, &text)]);
+        assert_eq!(live.output(), r#"["circle", 12, false]"#, "{bad}");
+        let [warning] = &live.sketch.status().warnings[..] else { panic!("{bad} should give one warning") };
+        assert!(warning.message.contains("`shape`") && warning.location.as_ref().unwrap().line == 2, "{warning}");
+        live.sketch.set_param("rings", Integer(13));
+        live.sketch.store_params();
+        assert_eq!(stored(&live), format!(r#"{{{bad},"rings":{{"value":13,"default":9,"note":1}}}}"#));
+        live.sketch.set_param("shape", Text("square".into()));
+        live.sketch.store_params();
+        assert_eq!(live.sketch.status().warnings, [], "moving the control mends it");
+    }
+}
+
+#[test]
+fn every_name_and_number_comes_back_from_the_file_exactly() {
+    let name = "a \"b\" \\ // {é}, 'true' TRUE\u{2028}";
+    let mut live = Live::new(r#"print(param("a \"b\" \\ // {é}, 'true' TRUE\u2028", 0.1));"#);
+    for value in [0.1 + 0.2, -1e-300, 1e21, 3.0] {
+        live.sketch.set_param(name, Float(value));
+        live.sketch.store_params();
+        live.sketch.restart();
+        assert_eq!(live.run(1).sketch.status().params[0].value, Float(value));
+    }
 }
 
 #[test]

@@ -69,10 +69,14 @@ fn an_obj_file_as_people_have_it() {
 #[test]
 fn a_concave_face_keeps_its_area_and_its_facing() {
     let corners = ["v 0 0 0", "v 0 4 0", "v 0 4 4", "v 0 2 1", "v 0 0 4"].join("\n");
+    let corners = corners + "\nv 0 2 0\nv 0 0 2";
     let normals = "{ let t = m.vertices[m.indices.reshape(-1, 3)]; let n = cross(t[[0.., 1]] - t[[0.., 0]], t[[0.., 2]] - t[[0.., 0]]).x / 2; [n.sum(), abs(n).sum()] }";
-    for (face, expected) in
-        [("1 2 3 4 5", "[10.0, 10.0]"), ("3 4 5 1 2", "[10.0, 10.0]"), ("5 4 3 2 1", "[-10.0, 10.0]")]
-    {
+    for (face, expected) in [
+        ("1 2 3 4 5", "[10.0, 10.0]"),
+        ("3 4 5 1 2", "[10.0, 10.0]"),
+        ("5 4 3 2 1", "[-10.0, 10.0]"),
+        ("1 6 2 3 4 4 5 7", "[10.0, 10.0]"),
+    ] {
         assert_eq!(load(format!("{corners}\nf {face}"), normals).output(), expected);
     }
 }
@@ -132,6 +136,102 @@ fn a_ply_file_in_any_encoding_with_any_properties() {
     assert_eq!(load(by_corner, "m.tex_coords.x").output(), "array([1, 0.5, 0])");
 }
 
+/// The four corners of a square, on lines 9 to 12, and then these faces.
+fn square_ply(count: usize, faces: &str) -> String {
+    format!(
+        "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nelement face {count}\n\
+        property list uchar int vertex_indices\nend_header\n0 0\n1 0\n1 1\n0 1\n{faces}"
+    )
+}
+
+fn warnings(live: &Live) -> String {
+    live.sketch.status().warnings.iter().map(|warning| warning.message.as_str()).collect::<Vec<_>>().join(" | ")
+}
+
+#[test]
+fn a_model_loads_if_its_triangles_can_be_told_and_says_what_was_left_out() {
+    let obj = |rest: &str| format!("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n{rest}");
+    let both = "0, 1, 2, 0, 2, 3";
+    let cases = [
+        (obj("f 1//1 2//2 3//3"), "0, 1, 2", "normals (a face uses normal 1, but the file has 0)"),
+        (obj("f 1/5 2/5 3/5"), "0, 1, 2", "texture coordinates (a face uses texture coordinate 5"),
+        (obj("vt 0 0\nf 1/1/0 2/1/0 3/1/0"), "0, 1, 2", "normals (line 6: `0` is not"),
+        (obj("vn -1.#IND00 0 0\nf 1//1 2//1 3//1"), "0, 1, 2", "normals (line 5"),
+        (obj("f 1 2\nf 1 2 3\nf\nf 1 3 4"), both, "2 faces (line 5: a face ends after 2"),
+        (obj("f 1 2 3\nf 1 2 9\nf 1 3 4"), both, "1 face (a face uses vertex 9, but there are only 4)"),
+        (obj("vt 0 0\nf 1/1 2/1 3/1\nf 4/1 x/1 1/1\nf 1/1 3/1 4/1"), both, "1 face (line 7: `x`"),
+        (obj("f 1 2 3\nf 0 3 4"), "0, 1, 2", "1 face (line 6: `0`"),
+        (obj("v 1 oops 1\nv 5 5 5\nf 1 2 5\nf 1 2 6"), "0, 1, 5", "1 vertex (line 5: `oops`"),
+        (obj("f 1 2 3\nl 1 4"), "0, 1, 2", "lines"),
+        (square_ply(2, "3 0 1 2 3 1 1 1\n3 0 2 3 3 1 1 1\n"), both, "spare values (line 13: a `face`"),
+        (square_ply(2, "3 0 1 2 0\r\n\r\n3 0 2 3 red"), both, "spare values"),
+        (square_ply(2, "3 0 1 2\n3 0 2 3\n").replace("1 0\n", "1 0 3\n"), both, "spare values (line 10: a `vertex`"),
+        (square_ply(3, "3 0 1 2 1\n3 0 1\n3 0 2 3\n"), both, "1 face (line 14"),
+        (square_ply(4, "3 0 1 2\n2 0 1\n3 0 1 7\n3 0 2 3\n"), both, "2 faces (a face has 2 of"),
+        (square_ply(1, "3 0 1 2\n3 0 2 3\n"), "0, 1, 2", "the end of the file (line 14"),
+    ];
+    for (text, indices, left_out) in cases {
+        let mut live = load(&text, "m.indices");
+        assert_eq!(live.output(), format!("array([{indices}])"), "{text}");
+        assert!(warnings(&live).contains(&format!("left out {left_out}")), "{text}: {}", warnings(&live));
+    }
+}
+
+#[test]
+fn wrapped_lines_and_triangle_strips_in_a_ply_need_no_warning() {
+    let strips = square_ply(1, "8 1 2 0 3 -1 0 0 1\n").replace("face", "tristrips");
+    for (text, indices) in [(square_ply(2, "3\n0 1 2 3 0\n2 3"), "0, 1, 2, 0, 2, 3"), (strips, "1, 2, 0, 0, 2, 3")] {
+        let mut live = load(&text, "m.indices");
+        assert_eq!((live.output(), warnings(&live)), (format!("array([{indices}])"), String::new()));
+    }
+}
+
+#[test]
+fn a_binary_ply_with_an_undeclared_property_is_refused() {
+    let mut bytes =
+        square_ply(2, "").replace("ascii", "binary_little_endian").replace("0 0\n1 0\n1 1\n0 1\n", "").into_bytes();
+    bytes.extend([0.0_f32, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, 1.0].map(f32::to_le_bytes).as_flattened());
+    for face in [[0_u32, 1, 2], [0, 2, 3]] {
+        bytes.extend([&[3], face.map(u32::to_le_bytes).as_flattened(), &[0]].concat());
+    }
+    assert!(load(bytes, "1").error().message.contains("more than its header declares"));
+}
+
+#[test]
+fn a_corner_with_no_normal_gets_its_face_s_and_the_others_keep_theirs() {
+    let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 1 0 0\nvn 0 1 0\nvn 0 1 0\nf 1//1 2//9 3";
+    assert_eq!(load(text, "m.normals").output(), "array([[1, 0, 0], [0, 0, 1], [0, 0, 1]])");
+}
+
+#[test]
+fn a_model_s_warning_lasts_until_it_is_mended_and_reaches_the_terminal() {
+    let sound = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    let source = r#"let m = Mesh().load("a.obj"); fn draw() { m.draw(); }"#;
+    let mut live = Live::with_files(&[("sketch.rhai", source), ("a.obj", &format!("{sound}f 1 2"))]);
+    assert!(warnings(live.edit("m.draw();", "m.draw(); 1;").run(2)).contains("a.obj: left out 1 face"));
+    for arguments in [&["check", "sketch.rhai"][..], &["render", "sketch.rhai", "-o", "a.png", "--frames", "3"]] {
+        let (status, said) = crate::command_line::run_in(live.folder.path(), arguments);
+        assert_eq!((status, said.matches("warning: a.obj: left out 1 face (line 5").count()), (0, 1), "{said}");
+    }
+    assert_eq!(warnings(live.save_file("a.obj", sound)), "");
+}
+
+#[test]
+fn a_bent_face_keeps_all_its_triangles() {
+    let pentagon = "v -1 0 1\nv 1 0 1\nv 1 0 -1\nv -1 0 -1\nv 0 1 -1\nf 1 2 3 4 5";
+    assert_eq!(load(pentagon, "m.indices.len()").output(), "9");
+
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut text = String::new();
+    let mut triangles = 0;
+    for size in (4..12).cycle().take(800) {
+        text.extend((0..size).map(|_| format!("v {} {} {}\n", random.u8(..3), random.u8(..3), random.u8(..2))));
+        text += &format!("f{}\n", (1..=size).map(|back| format!(" -{back}")).collect::<String>());
+        triangles += size - 2;
+    }
+    assert_eq!(load(text, "m.indices.len() / 3").output(), triangles.to_string());
+}
+
 #[test]
 fn damaged_files_are_refused_with_the_cause() {
     let ply = |rest: &str| format!("ply\nformat ascii 1.0\nelement vertex {rest}");
@@ -159,7 +259,12 @@ fn damaged_files_are_refused_with_the_cause() {
         ("v 0 0 0\nv 1,5 0 0".into(), "line 2: `1,5` is not a number"),
         ("v 0 0 0\nf 1 1".into(), "line 2: a face ends after 2"),
         ("v 0 0 0\nf 0 1 -2".into(), "line 2: `0` is not the number"),
-        ("v 0 0 0\nf 1/5 1/5 1/5".into(), "texture coordinate 5"),
+        ("\n\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 0 1 2\nf 1 2 3".into(), "line 7: `0` is not the number"),
+        ("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0,5 0 0\nf 1 2 3".into(), "decimal points"),
+        ("v 0 0 0\nv\u{a0}1 0 0\nv 0 1 0\nv 5 0 0\nf 1 2 3".into(), "line 2: `v\u{a0}1` needs plain spaces"),
+        (square_ply(2, "3 0 1 2 9\n3 0 2 3 9\n3 1 2 3 9\n"), "not those that its header declares (line 13"),
+        (square_ply(1, "3 0 1 2\n").replace("vertex 4", "vertex 3"), "not those that its header declares"),
+        (square_ply(3, "3 0 1 2 9\n3 0 2 3 9\n"), "`face` 2 of 3"),
         ("solid from another format".into(), "no vertices"),
     ];
     for (text, expected) in cases {

@@ -113,6 +113,77 @@ fn a_sketch_saves_only_below_its_folder_and_a_failed_trial_not_at_all() {
     assert!(!inside.join("a.png").exists() && !inside.join("b.png").exists());
 }
 
+const DARKEN: &str = r#"let photo = Image("LOADED"); photo.pixels = photo.pixels * [0.8, 0.8, 0.8, 1];
+    photo.save("SAVED");"#;
+
+#[test]
+fn a_save_never_replaces_an_input_however_either_is_spelled() {
+    let names =
+        ["art/photo.png", "./art/photo.png", "ART/Photo.PNG", "link.png", "linked/photo.png", "art\\\\photo.png"];
+    for (loaded, saved) in names.iter().flat_map(|name| [(*name, names[0]), ("art/../art/photo.png", *name)]) {
+        let mut live = Live::new("");
+        let folder = live.folder.path().to_owned();
+        live.write("art/photo.png", png(RED));
+        std::os::unix::fs::symlink("art/photo.png", folder.join("link.png")).unwrap();
+        std::os::unix::fs::symlink("art", folder.join("linked")).unwrap();
+        let error = live.save(&DARKEN.replace("LOADED", loaded).replace("SAVED", saved)).error();
+        assert!(error.message.starts_with("cannot save over") && live.error_line() == 2, "{loaded}, {saved}: {error}");
+        assert_eq!(std::fs::read(folder.join("art/photo.png")).unwrap(), png(RED));
+    }
+}
+
+#[test]
+fn an_input_stays_one_through_saves_and_restarts_until_it_is_deleted() {
+    let mut live = Live::with_files(&[("sketch.rhai", r#"Mesh().load("a.obj");"#), ("a.obj", "v 1 2 3")]);
+    let path = live.folder.path().join("a.obj");
+    live.save(r#"Mesh(#{ vertices: ones([3, 2]) }).save("a.obj");"#);
+    assert!(live.error().cure.unwrap().contains("a-edited.obj"));
+    live.sketch.restart();
+    assert!(live.run(1).error().message.contains("cannot save over"));
+    assert_eq!(std::fs::read(&path).unwrap(), b"v 1 2 3");
+    std::fs::remove_file(&path).unwrap();
+    live.edit("3, 2", "4, 2").edit("4, 2", "5, 2").assert_runs();
+}
+
+#[test]
+fn a_file_that_the_sketch_made_is_its_own_until_something_else_replaces_it() {
+    let make = r#"Image(full([2, 2, 4], 200)).save("Made.png");"#;
+    let darken = DARKEN.replace("LOADED", "new/../made.png").replace("SAVED", "Made.png");
+    let mut live = Live::new("");
+    live.write("Made.png", png(RED));
+    live.write("new/file", "");
+    live.save(&format!("{make} {darken}")).assert_runs();
+    live.sketch.restart();
+    live.run(1).save(&darken).assert_runs();
+    live.write("Made.png", png(BLUE));
+    assert!(live.save(&darken).error().message.contains("cannot save over"));
+}
+
+#[test]
+fn exif_turns_a_webp_or_a_png_with_or_without_jpeg_s_marker() {
+    let tiff = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let wide = RgbaImage::from_fn(8, 4, |x, _| Rgba(if x < 4 { RED } else { BLUE }));
+    fn encode(picture: &RgbaImage, mut encoder: impl image::ImageEncoder, exif: &[u8]) {
+        encoder.set_exif_metadata(exif.into()).unwrap();
+        picture.write_with_encoder(encoder).unwrap();
+    }
+    let mut live = Live::new("");
+    for exif in [tiff.to_vec(), [&b"Exif\0\0"[..], tiff].concat()] {
+        let mut webp = Vec::new();
+        encode(&wide, image::codecs::webp::WebPEncoder::new_lossless(&mut webp), &exif);
+        let mut png = Vec::new();
+        encode(&wide, image::codecs::png::PngEncoder::new(&mut png), &exif);
+        let mut exif_last = png.clone();
+        let chunk = png.windows(4).position(|name| name == b"eXIf").unwrap() - 4;
+        exif_last[chunk..png.len() - 12].rotate_left(exif.len() + 12);
+        for file in [webp, png, exif_last] {
+            live.write("a", file);
+            live.save(r#"let p = Image("a"); print([p.width, p.get_pixel(0, 0).r, p.get_pixel(0, 7).b]);"#);
+            assert_eq!(live.output(), "[4.0, 255.0, 255.0]");
+        }
+    }
+}
+
 #[test]
 fn sampling_is_the_same_on_a_mesh_as_in_draw() {
     for setting in ["", r#"filter = "nearest""#, r#"wrap = "repeat""#, r#"wrap = "mirrored_repeat""#] {

@@ -5,7 +5,9 @@
 
 mod assemble;
 mod obj;
+mod omissions;
 mod ply;
+mod ply_body;
 mod ply_header;
 mod write;
 
@@ -27,10 +29,16 @@ pub struct ModelError(String);
 
 type Result<T> = std::result::Result<T, ModelError>;
 
+pub struct Model {
+    pub mesh: Mesh,
+    /// What was left out, and why.
+    pub warnings: Vec<String>,
+}
+
 /// The content says which format it is, whatever the file's name.
-pub fn read(bytes: &[u8]) -> Result<Mesh> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
-    let is_ply = bytes.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"ply"));
+pub fn read(bytes: &[u8]) -> Result<Model> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let is_ply = bytes.trim_ascii_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"ply"));
     if is_ply { ply::read(bytes) } else { obj::read(bytes) }?.assemble()
 }
 

@@ -40,7 +40,7 @@ impl Arg for Setting {
 }
 
 fn read(cx: &Context, Name(name): Name, setting: (ParamKind, ParamValue)) -> Outcome<Dynamic> {
-    cx.program.params.borrow_mut().read(&name, setting, cx.call_site, cx.in_set_up, &cx.choices)
+    cx.program.params.borrow_mut().read(&name, setting, cx.call_site, cx.in_set_up, &cx.choices, &cx.program.sources)
 }
 
 pub const DECLARATIONS: &[Declaration] = declare! {
