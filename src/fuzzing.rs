@@ -9,7 +9,7 @@ pub use crate::script::fuzz_compiler as script;
 
 /// What is accepted must be whole, and survive a save.
 fn model(bytes: &[u8], format: Format) {
-    let Ok(mut mesh) = model::read(bytes) else { return };
+    let Ok(model::Model { mut mesh, .. }) = model::read(bytes) else { return };
     mesh.check().unwrap();
     model::read(&model::write(&mesh, format)).ok();
 }

@@ -13,6 +13,7 @@ mod diagnostic;
 mod explain;
 #[cfg(fuzzing)]
 mod fuzzing;
+mod guard;
 pub mod handle;
 mod input;
 #[cfg_attr(not(feature = "native"), path = "native/absent.rs")]
@@ -36,9 +37,10 @@ pub use costs::{Costs, LineCost};
 pub use diagnostic::{Call, Diagnostic, Location};
 #[cfg(fuzzing)]
 pub use fuzzing::fuzz_compiler;
+pub use guard::FileGuard;
 pub use input::{Event, Input, Key, MouseButton, NamedKey};
 pub use native::Native;
-pub use outputs::Outputs;
+pub use outputs::{Outputs, Saving};
 pub use params::{Choices, Chosen, Param, ParamKind, ParamValue};
 pub use print_log::PrintLog;
 pub use random::Random;

@@ -5,6 +5,7 @@ mod driver;
 mod exchange;
 mod options;
 mod param_file;
+mod param_text;
 mod variables;
 
 pub use options::Options;
