@@ -109,6 +109,12 @@ impl Run {
     }
 }
 
+impl Headless {
+    pub fn options(&self, fps: f64) -> Options {
+        Options { fps: Some(fps), watch: false, ..self.run.options(Some(Duration::from_secs_f64(self.timeout))) }
+    }
+}
+
 fn existing_file(path: PathBuf) -> Result<PathBuf, String> {
     match kiln_live::real_path(&path) {
         Ok(real) if real.is_dir() => Err("it is a folder; name the .rhai file in it".into()),

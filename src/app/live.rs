@@ -7,7 +7,7 @@ use crate::input::Input;
 use crate::room::Room;
 use crate::screen::Screen;
 use crate::terminal::Terminal;
-use kiln_live::{Capture, Editor, Overlay, Sketch, State};
+use kiln_live::{Capture, Editor, FileGuard, Overlay, Sketch, State};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
@@ -16,9 +16,11 @@ use winit::keyboard::{Key, NamedKey};
 
 /// The window waits this long for the set-up, so that it can open at the sketch's size.
 const SHOW_AFTER: Duration = Duration::from_millis(300);
+const MOST_LAST_PASSES: usize = 8;
 
 pub struct Live {
     sketch: Sketch,
+    guard: FileGuard,
     screen: Screen,
     pub overlay: Overlay,
     recorder: Recorder,
@@ -37,9 +39,11 @@ impl Live {
         screen.window.set_title(&format!("{} - kiln-live", run.sketch.file_name().unwrap_or_default().display()));
         let wake = move || _ = proxy.send_event(());
         let now = Instant::now();
+        // There is no time limit: the overlay names a stuck loop, and can stop it.
+        let options = run.options(None);
         let mut live = Self {
-            // There is no time limit: the overlay names a stuck loop, and can stop it.
-            sketch: Sketch::spawn(&run.sketch, &screen.gpu, run.options(None), wake),
+            guard: options.guard.clone(),
+            sketch: Sketch::spawn(&run.sketch, &screen.gpu, options, wake),
             screen,
             overlay: Overlay::default(),
             recorder: Recorder::new(run.sketch.clone()),
@@ -193,7 +197,29 @@ impl Live {
         }
     }
 
+    /// The overlay takes in keys and clicks only as it runs, and the last may have come since it was drawn.
+    fn catch_up(&mut self) {
+        // Each click holds what follows it back for one more pass.
+        for _ in 0..MOST_LAST_PASSES {
+            if self.screen.is_behind() || !self.screen.egui.egui_input().events.is_empty() {
+                self.handle(&WindowEvent::RedrawRequested);
+            }
+        }
+    }
+
+    /// Keeps all work. The quickest to keep goes first, since the system may not wait for long.
+    pub fn close(mut self) {
+        self.catch_up();
+        self.sketch.store_params();
+        self.terminal.report(&self.sketch, None);
+        // Dropping the editor writes its draft, and dropping the recorder finishes its file.
+        drop(self.overlay);
+        drop(self.recorder);
+        self.guard.close();
+    }
+
     pub fn may_close(&mut self) -> bool {
+        self.catch_up();
         self.sketch.store_params();
         self.screen.window.request_redraw();
         self.overlay.editor.as_mut().is_none_or(Editor::may_close)

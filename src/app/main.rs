@@ -6,6 +6,7 @@ mod cli;
 mod export;
 mod gallery;
 mod input;
+mod interrupt;
 mod live;
 mod picture;
 mod render;
@@ -62,11 +63,9 @@ fn main() -> ExitCode {
         (Some(Command::Run(live)), _) => window::run(Some(live)),
         (None, live) => window::run(live),
     };
-    outcome.map_or_else(
-        |failure| {
-            report("error", failure);
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    if let Err(failure) = &outcome {
+        report("error", failure);
+    }
+    interrupt::pass_on();
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,10 +1,10 @@
 //! The window's event loop. It shows a sketch, or the gallery until one is picked.
 
-use crate::Failure;
 use crate::cli::Run;
 use crate::gallery::Gallery;
 use crate::live::Live;
 use crate::screen::Screen;
+use crate::{Failure, interrupt};
 use kiln_live::{Editor, Viewport};
 use std::time::Instant;
 use winit::application::ApplicationHandler;
@@ -24,6 +24,8 @@ pub fn run(run: Option<Run>) -> Result<(), Failure> {
         format!("there is no display to open a window on\n{instead}")
     };
     let event_loop = EventLoop::new().map_err(no_display)?;
+    let proxy = event_loop.create_proxy();
+    interrupt::catch(move || _ = proxy.send_event(()))?;
     let mut app = App { run, proxy: event_loop.create_proxy(), stage: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
@@ -125,6 +127,9 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if interrupt::has_come() {
+            event_loop.exit();
+        }
         match (!event_loop.exiting()).then(|| self.advance(event_loop)) {
             Some(Ok(next)) => event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
             Some(Err(failure)) => self.give_up(event_loop, failure),
@@ -134,6 +139,8 @@ impl ApplicationHandler for App {
 
     /// The surface must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.stage = None;
+        if let Some(Stage::Running(live)) = self.stage.take() {
+            live.close();
+        }
     }
 }

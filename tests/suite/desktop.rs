@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
@@ -45,12 +45,7 @@ impl Desktop {
         if command.get_envs().all(|(name, _)| name != "WINIT_X11_SCALE_FACTOR") {
             command.env("WINIT_X11_SCALE_FACTOR", "1");
         }
-        let mut process = Process(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
-        Program {
-            stdout: gather(process.0.stdout.take().unwrap()),
-            stderr: gather(process.0.stderr.take().unwrap()),
-            _process: process,
-        }
+        Program::start(command)
     }
 
     /// The red, green and blue of each pixel in a rectangle of the screen, row by row.
@@ -69,10 +64,32 @@ impl Desktop {
 pub struct Program {
     pub stdout: Arc<Mutex<Vec<String>>>,
     pub stderr: Arc<Mutex<Vec<String>>>,
-    _process: Process,
+    process: Mutex<Process>,
 }
 
 impl Program {
+    pub fn start(command: &mut Command) -> Self {
+        let mut process = Process(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+        Self {
+            stdout: gather(process.0.stdout.take().unwrap()),
+            stderr: gather(process.0.stderr.take().unwrap()),
+            process: process.into(),
+        }
+    }
+
+    #[allow(dead_code, reason = "the benchmarks have no use for it")]
+    pub fn id(&self) -> u32 {
+        self.process.lock().unwrap().0.id()
+    }
+
+    #[allow(dead_code, reason = "the benchmarks have no use for it")]
+    #[track_caller]
+    pub fn wait_for_exit(&self) -> ExitStatus {
+        let status = || self.process.lock().unwrap().0.try_wait().unwrap();
+        self.wait_for("the program to end", || status().is_some());
+        status().unwrap()
+    }
+
     #[track_caller]
     pub fn wait_for(&self, what: &str, mut condition: impl FnMut() -> bool) {
         let deadline = Instant::now() + Duration::from_secs(60);

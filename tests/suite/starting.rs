@@ -73,3 +73,32 @@ fn the_gallery_opens_a_copy_and_leaves_an_earlier_one_alone() {
     assert!(folder.path().join(format!("{first}-2/{first}.rhai")).is_file());
     assert_eq!(folder.path().join(first).read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn check_changes_no_file_and_its_loads_see_its_saves() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = r#"Image(3, 1).save("old.png"); Image(5, 1).save("new/a.png");
+        let first = Image("./OLD.png"); first.set_pixel(0, 0, 9); Image("./OLD.png");
+        print([first.width, first.get_pixel(0, 0).r, Image("new/../new/A.png").width]);"#;
+    std::fs::write(folder.path().join("a.rhai"), source).unwrap();
+    std::fs::write(folder.path().join("old.png"), "earlier").unwrap();
+    assert_eq!(run_in(folder.path(), &["check", "a.rhai"]), (0, "[3.0, 9.0, 5.0]\n".into()));
+    assert_eq!(std::fs::read(folder.path().join("old.png")).unwrap(), b"earlier");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+/// `cargo install --git` searches all of a repository for packages, and stops if two have programs.
+#[test]
+fn the_repository_has_one_package_for_cargo_install_to_find() {
+    let root = crate::support::project("");
+    let mut folders = vec![root.clone()];
+    while let Some(folder) = folders.pop() {
+        assert!(folder == root || !folder.join("Cargo.toml").exists(), "{} has a Cargo.toml", folder.display());
+        for entry in folder.read_dir().unwrap().map(Result::unwrap) {
+            let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+            if entry.file_type().unwrap().is_dir() && !is_hidden && entry.path() != root.join("target") {
+                folders.push(entry.path());
+            }
+        }
+    }
+}

@@ -348,3 +348,30 @@ fn typing_in_the_editor_never_reaches_the_sketch() {
     assert_eq!(window.printed()[..3], ["a", "7", "b"]);
     assert!(fs::read_to_string(&window.sketch).unwrap().starts_with("print(7);"));
 }
+
+#[test]
+fn a_signal_finishes_the_recording_and_keeps_the_draft_while_the_script_is_stuck() {
+    use kiln_live::image::{AnimationDecoder, codecs::gif::GifDecoder};
+    use std::os::unix::process::ExitStatusExt;
+    let source = r#"size(400, 300); let recorded = 0;
+        fn draw() { background(0, 0, 255); if clock.dt == 0.02 { recorded += 1; } if recorded == 6 { print("stuck"); loop { } } }"#;
+    for (signal, number) in crate::exports::SIGNALS {
+        let window = Window::open(source, &[]);
+        window.shows(10, 290, BLUE);
+        window.xdotool("windowfocus --sync %1 key --window 0 F4");
+        window.shows(950, 290, BLUE);
+        window.xdotool("key --window 0 F3");
+        window.prints("stuck");
+        // The screenshot shows that the window has had the keys before it.
+        window.xdotool("key --window 0 k e p t F2");
+        window.reports("001.png");
+        crate::exports::send_signal(signal, &window.program.id().to_string());
+        assert_eq!(window.program.wait_for_exit().signal(), Some(number));
+
+        let read = |ending: &str| fs::read(window.folder.path().join(format!("my sketch é{ending}"))).unwrap();
+        assert!(read(".history/unsaved.rhai").starts_with(b"keptsize"));
+        let frames = GifDecoder::new(std::io::Cursor::new(read("-001.gif"))).unwrap().into_frames().collect_frames();
+        assert!(frames.unwrap().len() >= 5);
+        assert_eq!(window.folder.path().read_dir().unwrap().count(), 4, "no temporary folder is left");
+    }
+}

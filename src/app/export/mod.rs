@@ -7,6 +7,7 @@ use crate::Failure;
 use animation::Animation;
 use image::RgbaImage;
 use std::io::{BufWriter, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use video::Video;
@@ -45,6 +46,16 @@ impl Output {
         };
         Ok(Self { path, format })
     }
+
+    /// The file that gets the frame with this number.
+    pub fn file(&self, frame: u32) -> PathBuf {
+        match &self.format {
+            Format::Sequence(before, digits, after) => {
+                self.path.with_file_name(format!("{before}{frame:0digits$}{after}"))
+            }
+            _ => self.path.clone(),
+        }
+    }
 }
 
 enum Encoder {
@@ -59,7 +70,8 @@ pub struct Export {
     /// Beside the output, so that what is in it can be moved there in one step.
     folder: TempDir,
     fps: f64,
-    number: u32,
+    /// The numbers of the frames that have been added.
+    frames: Range<u32>,
     size: Option<(u32, u32)>,
 }
 
@@ -73,7 +85,14 @@ impl Export {
         let path = output.path.canonicalize().unwrap_or_else(|_| output.path.clone());
         let folder = TempDir::with_prefix_in(".kiln-live-", Path::new(".").join(&path).with_file_name(""));
         let folder = folder.map_err(|error| cannot_write(&output.path, error))?;
-        Ok(Self { output: Output { path, ..output.clone() }, encoder: None, folder, fps, number: first, size: None })
+        Ok(Self {
+            output: Output { path, ..output.clone() },
+            encoder: None,
+            folder,
+            fps,
+            frames: first..first,
+            size: None,
+        })
     }
 
     pub fn add(&mut self, picture: RgbaImage) -> Result<(), Failure> {
@@ -85,12 +104,13 @@ impl Export {
         if picture.dimensions() != (width, height) {
             picture = image::imageops::resize(&picture, width, height, image::imageops::Triangle);
         }
-        self.number += 1;
+        let number = self.frames.end;
+        self.frames.end += 1;
         let encoder = match (&mut self.encoder, &self.output.format) {
             (Some(encoder), _) => encoder,
-            (_, Format::Sequence(before, digits, after)) => {
-                let name = format!("{before}{:0digits$}{after}", self.number - 1);
-                return Ok(picture.save_with_format(self.folder.path().join(name), image::ImageFormat::Png)?);
+            (_, Format::Sequence(..)) => {
+                let path = self.folder.path().join(number.to_string());
+                return Ok(picture.save_with_format(path, image::ImageFormat::Png)?);
             }
             (none, Format::Mp4) => {
                 none.insert(Encoder::Mp4(Video::new(self.folder.path(), (width, height), self.fps)?))
@@ -105,23 +125,56 @@ impl Export {
         }
     }
 
-    pub fn finish(mut self) -> Result<(), Failure> {
-        let (path, folder) = (&self.output.path, self.folder.path());
+    /// Each finished file in the temporary folder, and where it is to go.
+    fn moves(&self) -> Vec<(PathBuf, PathBuf)> {
+        let one = |name: &str, frame| (self.folder.path().join(name), self.output.file(frame));
+        match self.output.format {
+            Format::Sequence(..) => self.frames.clone().map(|frame| one(&frame.to_string(), frame)).collect(),
+            _ => vec![one(WHOLE, 0)],
+        }
+    }
+
+    pub fn finish(self) -> Result<(), Failure> {
+        let moves = self.moves();
+        self.finish_as(&moves)
+    }
+
+    /// Keeps the frames so far, and says where. They never replace a file, which may be a whole export.
+    pub fn cut_short(self) -> Result<String, Failure> {
+        if self.frames.is_empty() {
+            return Ok("stopped before the first frame to save".into());
+        }
+        let mut moves = self.moves();
+        let wanted = moves.clone();
+        let mut suffixes = (1..).map(|number| format!("-partial-{number:03}"));
+        while moves.iter().any(|(_, to)| to.symlink_metadata().is_ok()) {
+            let suffix = suffixes.next().expect("the numbers do not end");
+            moves = wanted.iter().map(|(from, to)| (from.clone(), with_suffix(to, &suffix))).collect();
+        }
+        let count = self.frames.len();
+        self.finish_as(&moves)?;
+        let more = if moves.len() > 1 { " and those after it" } else { "" };
+        Ok(format!("stopped early. The frames so far ({count}) are in {}{more}", moves[0].1.display()))
+    }
+
+    fn finish_as(mut self, moves: &[(PathBuf, PathBuf)]) -> Result<(), Failure> {
         let mut attempt = || -> Result<(), Failure> {
             match self.encoder.take() {
                 Some(Encoder::Gif(animation)) => animation.finish()?,
                 Some(Encoder::Mp4(mut video)) => video.finish()?,
-                None => {
-                    for entry in folder.read_dir()?.collect::<Result<Vec<_>, _>>()? {
-                        std::fs::rename(entry.path(), path.with_file_name(entry.file_name()))?;
-                    }
-                    return Ok(());
-                }
+                None => {}
             }
-            Ok(std::fs::rename(folder.join(WHOLE), path)?)
+            Ok(moves.iter().try_for_each(|(from, to)| std::fs::rename(from, to))?)
         };
-        attempt().map_err(|error| cannot_write(path, error))
+        attempt().map_err(|error| cannot_write(&self.output.path, error))
     }
+}
+
+/// The suffix goes before the extension.
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut stem = path.file_stem().unwrap_or_default().to_owned();
+    stem.push(suffix);
+    path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default())
 }
 
 /// The name of a GIF or a video while it is being written.

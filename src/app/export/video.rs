@@ -19,6 +19,18 @@ pub fn check_for_ffmpeg() -> Result<(), Failure> {
     }
 }
 
+/// A terminal's Ctrl+C, or its closing, would reach ffmpeg too and cut the video short.
+fn apart_from_terminal(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        command,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+    );
+    command
+}
+
 pub struct Video {
     ffmpeg: Child,
     complaints: PathBuf,
@@ -29,10 +41,11 @@ impl Video {
     pub fn new(folder: &Path, (width, height): (u32, u32), fps: f64) -> Result<Self, Failure> {
         let input = format!("-loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i -");
         let complaints = folder.join("complaints");
-        let ffmpeg = Command::new("ffmpeg")
+        let ffmpeg = apart_from_terminal(&mut Command::new("ffmpeg"))
             .args(input.split(' ').chain(FOR_ANY_PLAYER.split_whitespace()).chain([super::WHOLE]))
             .current_dir(folder)
             .stdin(Stdio::piped())
+            .stdout(Stdio::null())
             .stderr(std::fs::File::create(&complaints)?)
             .spawn()?;
         Ok(Self { ffmpeg, complaints })
