@@ -74,8 +74,8 @@ impl Listing {
     /// Leaves out each face that has too few corners, or a corner with no position.
     pub fn drop_bad_faces(&mut self) {
         let count = self.positions.len();
-        let all_in_range = self.corners.iter().copied().max().is_none_or(|highest| (highest as usize) < count);
-        let all_have_area = self.face_sizes.iter().copied().min().is_none_or(|least| least >= 3);
+        let all_in_range = (self.corners.iter().copied().fold(0, u32::max) as usize) < count;
+        let all_have_area = self.face_sizes.iter().copied().fold(3, u32::min) == 3;
         if all_in_range && all_have_area && self.unreadable.is_empty() {
             return;
         }

@@ -130,17 +130,16 @@ impl Record {
 
     #[inline(always)]
     fn read_property(&mut self, (usage, scalar, length): Step, body: &mut impl Body) -> Option<()> {
-        let size = match length {
-            Some(length) => index(body.next(length)?),
-            None => 1,
-        };
-        for _ in 0..size {
+        if let Use::Column(column) = usage {
+            self.row[column] = body.next(scalar)?;
+            return Some(());
+        }
+        for _ in 0..index(body.next(length?)?) {
             let value = body.next(scalar)?;
             match usage {
-                Use::Column(column) => self.row[column] = value,
                 Use::Corners | Use::Strips => self.corners.push(index(value)),
                 Use::CornerTexCoords => self.tex_coords.push(value),
-                Use::SkippedList => {}
+                Use::Column(_) | Use::SkippedList => {}
             }
         }
         Some(())

@@ -1,6 +1,7 @@
 //! The values after a PLY header, as text or in binary.
 
 use super::ply_header::Scalar;
+use atoi::FromRadix10Checked;
 
 pub trait Body {
     /// `None` at the end of the file, or where there is no number.
@@ -28,9 +29,7 @@ pub trait Body {
 
     /// Reads ahead while faces are triangles that have nothing but `uchar` counts and 32-bit indices.
     /// Returns how many it read. Most large files are all such faces.
-    fn triangles(&mut self, _most: usize, _corners: &mut Vec<u32>) -> usize {
-        0
-    }
+    fn triangles(&mut self, most: usize, corners: &mut Vec<u32>) -> usize;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +55,20 @@ impl<'a> Text<'a> {
     pub fn new(file: &'a [u8], body: &'a [u8], layout: Layout) -> Self {
         Self { file, rest: body.trim_ascii_start(), layout }
     }
+}
+
+/// The corners on a line that is just like `3 0 1 2`, and what follows them.
+fn plain_triangle(text: &[u8]) -> Option<([u32; 3], &[u8])> {
+    let mut rest = text.strip_prefix(b"3")?;
+    let mut corners = [0; 3];
+    for corner in &mut corners {
+        let digits = rest.strip_prefix(b" ")?;
+        let (Some(index), used @ 1..) = u32::from_radix_10_checked(digits) else { return None };
+        *corner = index;
+        rest = &digits[used..];
+    }
+    let rest = rest.strip_prefix(b" ").unwrap_or(rest);
+    rest.first().is_none_or(is_line_break).then_some((corners, rest))
 }
 
 impl Body for Text<'_> {
@@ -91,6 +104,15 @@ impl Body for Text<'_> {
             let end = self.rest.iter().position(is_line_break).unwrap_or(self.rest.len());
             self.rest = self.rest[end..].trim_ascii_start();
         }
+    }
+
+    fn triangles(&mut self, most: usize, corners: &mut Vec<u32>) -> usize {
+        for count in 0..most {
+            let Some((triangle, rest)) = plain_triangle(self.rest) else { return count };
+            corners.extend(triangle);
+            self.rest = rest.trim_ascii_start();
+        }
+        most
     }
 
     fn place(&self) -> String {
