@@ -126,10 +126,14 @@ impl ApplicationHandler for App {
         }
     }
 
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+    /// It comes straight after the window's own events, so no key that was typed before a signal is left unread.
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
         if interrupt::has_come() {
             event_loop.exit();
         }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         match (!event_loop.exiting()).then(|| self.advance(event_loop)) {
             Some(Ok(next)) => event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
             Some(Err(failure)) => self.give_up(event_loop, failure),

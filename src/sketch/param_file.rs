@@ -79,12 +79,8 @@ impl ParamFile {
                     self.places.insert(entry.name.clone(), place(entry.line));
                 }
                 Err(why) => {
-                    let message = format!(
-                        "the stored control `{}` is not used: {why}\n\
-                        Write it like \"rings\": {{ \"value\": 12, \"default\": 9 }}, or delete it. The other entries still count.",
-                        entry.name
-                    );
-                    self.problems.push(Diagnostic::new(&message, Some(place(entry.line))));
+                    let cure = r#"Write it like "rings": { "value": 12, "default": 9 }, or delete it."#;
+                    self.problems.push(unused_entry(&entry.name, place(entry.line), why, cure));
                 }
             }
         }
@@ -134,15 +130,18 @@ impl ParamFile {
     pub fn warnings(&self, params: &[Param]) -> Vec<Diagnostic> {
         let misfit = |param: &Param| {
             let (name, chosen) = param.misfit(&self.choices)?;
-            let message = format!(
-                "the stored control `{name}` is not used: it cannot be {}\nIt takes {}. Move the control, or mend the entry.",
-                serde_json::json!(chosen.value),
-                param.kind.takes()
-            );
-            Some(Diagnostic::new(&message, Some(self.places.get(name)?.clone())))
+            let why = format!("it cannot be {}", serde_json::json!(chosen.value));
+            let cure = format!("It takes {}. Move the control, or mend the entry.", param.kind.takes());
+            Some(unused_entry(name, self.places.get(name)?.clone(), &why, &cure))
         };
         self.problems.iter().cloned().chain(params.iter().filter_map(misfit)).collect()
     }
+}
+
+/// The message names the file, because the panel shows only the number of the line.
+fn unused_entry(name: &str, place: Location, why: &str, cure: &str) -> Diagnostic {
+    let file = place.file.file_name().unwrap_or_default().display();
+    Diagnostic::new(&format!("the entry `{name}` in {file} is not used: {why}\n{cure}"), Some(place))
 }
 
 /// The values for the control's other defaults stay.

@@ -180,7 +180,8 @@ fn read_elements(elements: &[Element], body: &mut impl Body) -> Result<Listing> 
 #[inline(always)]
 fn read_record(
     record: &mut Record,
-    (element, item): (&Element, usize),
+    element: &Element,
+    item: usize,
     plan: &[Step],
     body: &mut impl Body,
     listing: &mut Listing,
@@ -224,7 +225,7 @@ fn read_vertices(element: &Element, plan: &[Step], body: &mut impl Body, listing
     let mut record = Record::default();
     record.row[11] = f64::MAX;
     for item in 0..element.count {
-        if read_record(&mut record, (element, item), plan, body, listing, |_| Part::Vertex)? < plan.len() {
+        if read_record(&mut record, element, item, plan, body, listing, |_| Part::Vertex)? < plan.len() {
             listing.unreadable.push(listing.positions.len() as u32);
         }
         let [x, y, z, nx, ny, nz, u, v, r, g, b, a, ..] = record.row;
@@ -261,7 +262,7 @@ fn read_faces(
     let lost = |done| if has_corners(done) { Part::SpareValues } else { Part::Face };
     let mut record = Record::default();
     for item in read_ahead..element.count {
-        if !has_corners(read_record(&mut record, (element, item), plan, body, listing, lost)?) {
+        if !has_corners(read_record(&mut record, element, item, plan, body, listing, lost)?) {
             continue;
         }
         let size = record.corners.len();
@@ -285,7 +286,7 @@ fn read_others(element: &Element, plan: &[Step], body: &mut impl Body, listing: 
     let lost = if element.name == "tristrips" { Part::Face } else { Part::SpareValues };
     let mut record = Record::default();
     for item in 0..element.count {
-        if read_record(&mut record, (element, item), plan, body, listing, |_| lost)? < plan.len() {
+        if read_record(&mut record, element, item, plan, body, listing, |_| lost)? < plan.len() {
             continue;
         }
         if is_edge {
