@@ -107,6 +107,7 @@ impl Live {
             NamedKey::F2 => capture.wants_screenshot = true,
             NamedKey::F3 => capture.is_recording ^= true,
             NamedKey::F4 => (editor.is_open, self.input.focus_may_move) = (!editor.is_open, true),
+            NamedKey::F5 => self.sketch.restart(),
             NamedKey::F11 => *full_screen ^= true,
             _ => return,
         }

@@ -64,6 +64,25 @@ pub struct Mesh {
     index_bound: usize,
 }
 
+/// A mesh without its named attributes, in a form that can go to another thread.
+pub struct PlainMesh {
+    mode: Mode,
+    arrays: [Vec<u32>; Attribute::COUNT],
+    index_bound: usize,
+}
+
+impl From<Mesh> for PlainMesh {
+    fn from(mesh: Mesh) -> Self {
+        Self { mode: mesh.mode, arrays: mesh.arrays.map(Rc::unwrap_or_clone), index_bound: mesh.index_bound }
+    }
+}
+
+impl From<PlainMesh> for Mesh {
+    fn from(PlainMesh { mode, arrays, index_bound }: PlainMesh) -> Self {
+        Self { mode, named: BTreeMap::new(), arrays: arrays.map(Rc::new), index_bound }
+    }
+}
+
 impl Mesh {
     pub fn words(&self, attribute: Attribute) -> &[u32] {
         &self.arrays[attribute as usize]

@@ -16,6 +16,6 @@ pub mod topology;
 pub use color::{Color, Rgba};
 pub use compose::{Shading, vector_words};
 pub use matrix::Matrix;
-pub use mesh::{Attribute, Mesh, MeshError};
+pub use mesh::{Attribute, Mesh, MeshError, PlainMesh};
 pub use mode::Mode;
 pub use named::Named;

@@ -60,6 +60,14 @@ fn png_exif(file: &[u8]) -> Option<&[u8]> {
 }
 
 impl Pixels {
+    /// How much memory a file's picture will take. 0 for one that `decode` will refuse.
+    pub fn decoded_bytes(file: &[u8]) -> usize {
+        let reader = ImageReader::new(Cursor::new(file)).with_guessed_format().ok();
+        let size = reader.and_then(|reader| reader.into_dimensions().ok());
+        let size = size.filter(|(width, height)| check_size(*width, *height).is_ok());
+        size.map_or(0, |(width, height)| width as usize * height as usize * 4)
+    }
+
     /// The content says which format it is. A photo is turned the way that its EXIF data says.
     pub fn decode(bytes: &[u8]) -> Result<Self, PictureError> {
         let format =

@@ -91,7 +91,7 @@ impl Overlay {
                 {
                     self.unfolded ^= true;
                 }
-                if ui.button("Restart").on_hover_text("Start over with fresh state").clicked() {
+                if ui.button("Restart").on_hover_text("Start over with fresh state (F5)").clicked() {
                     sketch.restart();
                 }
                 if ui.button("Step").on_hover_text("Run one frame").clicked() {

@@ -47,11 +47,7 @@ impl Problems {
                     if ui.button("Close").clicked() {
                         self.dismissed = count;
                     }
-                    if ui
-                        .button("Restart with fresh state")
-                        .on_hover_text("Values kept from before may be the cause")
-                        .clicked()
-                    {
+                    if ui.button("Restart with fresh state").on_hover_text("F5").clicked() {
                         sketch.restart();
                     }
                 });

@@ -6,9 +6,9 @@ use super::diagnostic::MOST_WARNINGS;
 use super::outputs::Outputs;
 use super::source::{Stamp, read_file};
 use crate::canvas::{Canvas, Drawable, Font, FontId, Texture, WeakDrawable, WeakTexture};
-use crate::geometry::Mesh;
-use crate::geometry::model::{self, Model};
+use crate::checkpoint;
 use crate::geometry::pixels::Pixels;
+use crate::geometry::{Mesh, PlainMesh, model};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -85,7 +85,8 @@ impl Entry {
     fn decode(&mut self, bytes: Vec<u8>, kind: Kind, canvas: &mut Canvas) -> Outcome<Content> {
         Ok(match kind {
             Kind::Picture => {
-                let pixels = Rc::new(Pixels::decode(&bytes)?);
+                checkpoint::reserve(Pixels::decoded_bytes(&bytes))?;
+                let pixels = Rc::new(checkpoint::on_worker(move || Pixels::decode(&bytes))??);
                 self.pictures
                     .iter()
                     .filter_map(WeakTexture::upgrade)
@@ -93,7 +94,9 @@ impl Entry {
                 Content::Picture(pixels)
             }
             Kind::Model => {
-                let Model { mesh, warnings } = model::read(&bytes)?;
+                let read = move || model::read(&bytes).map(|model| (PlainMesh::from(model.mesh), model.warnings));
+                let (mesh, warnings) = checkpoint::on_worker(read)??;
+                let mesh = Mesh::from(mesh);
                 canvas.check_fits(&mesh)?;
                 self.warnings = warnings;
                 self.meshes.values().filter_map(WeakDrawable::upgrade).for_each(|holder| holder.replace(mesh.clone()));

@@ -132,11 +132,11 @@ impl Selection {
         }
     }
 
-    pub fn gather<T: Copy>(&self, data: &[T], to_number: impl Fn(T) -> f64) -> Numbers {
+    pub fn gather<T: Copy>(&self, data: &[T], to_number: impl Fn(T) -> f64) -> Result<Numbers> {
         if self.shape.is_empty() {
-            return Numbers::One(to_number(data[self.base]));
+            return Ok(Numbers::One(to_number(data[self.base])));
         }
-        let mut values = Vec::with_capacity(self.shape.iter().product());
+        let mut values = Vec::with_capacity(make_room(&self.shape)?);
         match self.run {
             0 => {}
             1 => Self::for_each_offset(&self.loops, self.base, &mut |at| values.push(to_number(data[at]))),
@@ -144,7 +144,7 @@ impl Selection {
                 values.extend(data[at..at + run].iter().map(|x| to_number(*x)))
             }),
         }
-        Numbers::Many(NumArray::new(&self.shape, values))
+        Ok(Numbers::Many(NumArray::new(&self.shape, values)))
     }
 
     /// Stretches `source` over what is selected. Returns a range that holds all that changed.
@@ -167,9 +167,7 @@ impl Selection {
 
 impl NumArray {
     pub fn get(&self, picks: &[Pick]) -> Result<Numbers> {
-        let selection = Selection::new(self.shape(), picks)?;
-        make_room(&selection.shape)?;
-        let mut picked = selection.gather(self.values(), |x| x);
+        let mut picked = Selection::new(self.shape(), picks)?.gather(self.values(), |x| x)?;
         if let Numbers::Many(array) = &mut picked {
             array.is_mask = self.is_mask;
         }

@@ -3,7 +3,9 @@
 use super::MeshHandle;
 use super::picture::{ImageHandle, Readable};
 use crate::canvas::FontId;
-use crate::geometry::model;
+use crate::checkpoint;
+use crate::geometry::pixels::Pixels;
+use crate::geometry::{PlainMesh, model};
 use crate::script::Context;
 use crate::script::bind::{Arg, Declaration, Fault, Outcome, declare};
 use image::ImageFormat;
@@ -50,7 +52,8 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     #[example = r#"Fbo(8, 8).save("layer.png");"#]
     Method save(cx, picture: Readable, file: FileName) {
         let format = file.format(|ending| ImageFormat::from_extension(ending).filter(ImageFormat::writing_enabled), ".png, .jpg, .webp, .gif or .bmp")?;
-        let bytes = cx.canvas.pixels(&picture.0)?.encode(format)?;
+        let pixels = Pixels::clone(&*cx.canvas.pixels(&picture.0)?);
+        let bytes = checkpoint::on_worker(move || pixels.encode(format))??;
         cx.save(&file.0, bytes)?
     }
 
@@ -68,7 +71,8 @@ pub const DECLARATIONS: &[Declaration] = declare! {
         let format = file.format(|ending| ending.parse().ok(), ".obj or .ply")?;
         let mut mesh = mesh.0.mesh().clone();
         mesh.check()?;
-        cx.save(&file.0, model::write(&mesh, format))?
+        let mesh = PlainMesh::from(mesh);
+        cx.save(&file.0, checkpoint::on_worker(move || model::write(&mesh.into(), format))?)?
     }
 
     /// Loads a TrueType or OpenType font, for `text_font`.

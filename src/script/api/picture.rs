@@ -2,6 +2,7 @@
 
 use super::place::Place;
 use crate::canvas::{Format, Texture};
+use crate::checkpoint;
 use crate::geometry::Color;
 use crate::geometry::array::{NumArray, Numbers};
 use crate::geometry::pixels::{Pixels, check_size};
@@ -63,6 +64,12 @@ impl Arg for Format {
     }
 }
 
+fn blank(size: UVec2) -> Outcome<RgbaImage> {
+    check_size(size.x, size.y)?;
+    checkpoint::reserve(size.as_usizevec2().element_product() * 4)?;
+    Ok(RgbaImage::new(size.x, size.y))
+}
+
 fn rounded(width: f64, height: f64) -> UVec2 {
     dvec2(width, height).round().as_uvec2()
 }
@@ -75,8 +82,7 @@ fn from_array(array: &NumArray) -> Outcome<RgbaImage> {
     let (&[height, width] | &[height, width, 1 | 3 | 4]) = array.shape() else {
         return Err(array.unsuitable("Pixels have the shape [height, width], or that and 1, 3 or 4 channels.").into());
     };
-    check_size(width as u32, height as u32)?;
-    let mut picture = RgbaImage::new(width as u32, height as u32);
+    let mut picture = blank(UVec2::new(width as u32, height as u32))?;
     for (pixel, levels) in
         picture.pixels_mut().zip(array.values().chunks_exact(array.values().len() / (width * height)))
     {
@@ -94,9 +100,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     /// Makes a transparent picture.
     #[example = "let sprite = Image(16, 16);"]
     Function Image(_, width: f64, height: f64) -> ImageHandle {
-        let size = rounded(width, height);
-        check_size(size.x, size.y)?;
-        image(RgbaImage::new(size.x, size.y))
+        image(blank(rounded(width, height))?)
     }
 
     /// Makes a picture from levels of 0 to 255, shaped `[height, width]` for grey or `[height, width, 3 or 4]`.
@@ -156,8 +160,7 @@ pub const DECLARATIONS: &[Declaration] = declare! {
     #[example = "let corner = Image(40, 30).crop(0, 0, 8, 8);"]
     Method crop(cx, picture: Readable, x: f64, y: f64, width: f64, height: f64) -> ImageHandle {
         let (size, corner) = (rounded(width, height), dvec2(x, y).round().as_ivec2().as_i64vec2());
-        check_size(size.x, size.y)?;
-        let mut part = RgbaImage::new(size.x, size.y);
+        let mut part = blank(size)?;
         image::imageops::replace(&mut part, &*cx.canvas.pixels(&picture.0)?.bytes(), -corner.x, -corner.y);
         image(part)
     }

@@ -59,16 +59,16 @@ impl Place {
         Ok(match self {
             Self::Named(mesh, name) => mesh.named(name)?.values.get(picks)?,
             Self::Pixels(texture) => match &*cx.canvas.pixels(texture)? {
-                Pixels::Bytes(picture) => selection.gather(picture, f64::from),
-                Pixels::Floats(picture) => selection.gather(picture, |level| f64::from(level) * 255.0),
+                Pixels::Bytes(picture) => selection.gather(picture, f64::from)?,
+                Pixels::Floats(picture) => selection.gather(picture, |level| f64::from(level) * 255.0)?,
             },
             Self::Mesh(mesh, attribute) => {
                 let mesh = mesh.mesh();
                 let words = mesh.words(*attribute);
                 match attribute {
-                    Attribute::Indices => selection.gather(words, f64::from),
-                    Attribute::Colors => selection.gather::<u8>(bytemuck::cast_slice(words), f64::from),
-                    _ => selection.gather::<f32>(bytemuck::cast_slice(words), f64::from),
+                    Attribute::Indices => selection.gather(words, f64::from)?,
+                    Attribute::Colors => selection.gather::<u8>(bytemuck::cast_slice(words), f64::from)?,
+                    _ => selection.gather::<f32>(bytemuck::cast_slice(words), f64::from)?,
                 }
             }
         })

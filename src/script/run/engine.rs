@@ -43,7 +43,7 @@ impl Shared {
         self.ticker.wind();
         self.ticks.update(|ticks| ticks + 1);
         let monitor = &mut *self.monitor.borrow_mut();
-        monitor.check_limits() && monitor.check_nesting(u64::MAX, self.globals.borrow().cells.iter())
+        monitor.tick() && monitor.check_nesting(u64::MAX, self.globals.borrow().cells.iter())
     }
 
     /// Returns false if the script must stop.

@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 const STUCK_AFTER: Duration = Duration::from_secs(1);
 /// A loop is blamed if it came round within the last period.
 const PERIOD: Duration = Duration::from_millis(500);
+/// A call is blamed if no mark has been passed for this long.
+const LONG_CALL: Duration = Duration::from_millis(100);
 /// More than one script call can need, with its expressions nested to the limit.
 const STACK_RESERVE: usize = 8 << 20;
 
@@ -72,8 +74,9 @@ pub struct Monitor {
     blamed: Option<Mark>,
     /// The line of the built-in function that was called last.
     call_line: Rc<Cell<u16>>,
-    /// Whether the interruption came in the middle of that call.
-    was_in_call: bool,
+    blames_call: bool,
+    /// When a tick was last seen to, which is only ever at a mark.
+    last_tick: Instant,
     /// While set, the functions that are entered are collected here.
     pub entered: Option<HashSet<ImmutableString>>,
     pub interruption: Option<Interruption>,
@@ -94,7 +97,8 @@ impl Monitor {
             outermost: None,
             blamed: None,
             call_line,
-            was_in_call: false,
+            blames_call: false,
+            last_tick: Instant::now(),
             entered: None,
             interruption: None,
         }
@@ -110,7 +114,8 @@ impl Monitor {
         self.outermost = None;
         self.blamed = None;
         self.call_line.set(0);
-        self.was_in_call = false;
+        self.blames_call = false;
+        self.last_tick = self.started;
         self.interruption = None;
         self.control.stop.store(false, Relaxed);
     }
@@ -133,7 +138,7 @@ impl Monitor {
 
     /// Whether the time went in one call of a built-in function, and not in a loop.
     pub fn blames_call(&self) -> bool {
-        self.was_in_call && self.blamed.unwrap_or(self.latest).loop_depth == 0
+        self.blames_call
     }
 
     fn last_call(&self) -> Mark {
@@ -178,10 +183,17 @@ impl Monitor {
         self.check_with_room_for(0)
     }
 
+    /// As [`Self::check_limits`], at a mark.
+    pub fn tick(&mut self) -> bool {
+        self.last_tick = Instant::now();
+        self.check_limits()
+    }
+
     /// As [`Self::check_limits`], from within a built-in function that is about to allocate this much.
     pub fn check_in_call(&mut self, bytes: usize) -> bool {
-        self.was_in_call = !self.check_with_room_for(bytes);
-        !self.was_in_call
+        let may_go_on = self.check_with_room_for(bytes);
+        self.blames_call |= !may_go_on && self.last_tick.elapsed() > LONG_CALL;
+        may_go_on
     }
 
     fn check_with_room_for(&mut self, bytes: usize) -> bool {
