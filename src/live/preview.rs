@@ -5,7 +5,7 @@ use super::session::Session;
 use super::shelf::Shelf;
 use super::status::{Reload, State};
 use super::version::{Origin, Version};
-use crate::script::{Random, Snapshot};
+use crate::script::{Random, Snapshot, SuspendedSaving};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -27,6 +27,7 @@ pub struct Parked {
     origin: Origin,
     time: Timekeeper,
     random: Random,
+    saving: SuspendedSaving,
     state: State,
     last_save: Option<Reload>,
     stand_in: Option<(PathBuf, Arc<[u8]>)>,
@@ -45,7 +46,9 @@ impl Session {
         let mut values = Snapshot::default();
         let running = self.version.iter().flat_map(|version| version.variables.values());
         running.chain(self.shelf.variables()).for_each(|variable| values.add(&variable.cell));
+        let saving = self.runtime.context().outputs.suspend_saving();
         self.parked = Some(Parked {
+            saving,
             previewed,
             version: self.version.clone(),
             values,
@@ -72,6 +75,7 @@ impl Session {
         self.origin = parked.origin;
         self.time.go_back_to(&parked.time);
         self.runtime.context().random = parked.random;
+        self.runtime.context().outputs.resume_saving(parked.saving);
         self.status.state = parked.state;
         self.status.reload = parked.last_save;
         self.files.stand_in = parked.stand_in;

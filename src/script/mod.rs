@@ -40,7 +40,7 @@ pub use fuzzing::fuzz_compiler;
 pub use guard::FileGuard;
 pub use input::{Event, Input, Key, MouseButton, NamedKey};
 pub use native::Native;
-pub use outputs::{Outputs, Saving};
+pub use outputs::{Outputs, Saving, SuspendedSaving};
 pub use params::{Choices, Chosen, Param, ParamKind, ParamValue};
 pub use print_log::PrintLog;
 pub use random::Random;

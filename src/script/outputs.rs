@@ -5,6 +5,7 @@ use super::{FileGuard, PrintLog, real_path};
 use foldhash::HashMap;
 use std::cell::LazyCell;
 use std::io::{self, Write};
+use std::mem::replace;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,6 +15,11 @@ pub enum Saving {
     ToDisk,
     /// No file changes. The sketch's loads see what it has saved.
     ToMemory,
+}
+
+pub struct SuspendedSaving {
+    saving: Saving,
+    in_memory: HashMap<PathBuf, Arc<[u8]>>,
 }
 
 pub enum Output {
@@ -51,6 +57,17 @@ impl Outputs {
             log,
             sink,
         }
+    }
+
+    /// From here on no file changes, until the result is given to [`Self::resume_saving`].
+    pub fn suspend_saving(&mut self) -> SuspendedSaving {
+        SuspendedSaving { saving: replace(&mut self.saving, Saving::ToMemory), in_memory: self.in_memory.clone() }
+    }
+
+    /// Forgets what was saved meanwhile.
+    pub fn resume_saving(&mut self, suspended: SuspendedSaving) {
+        self.saving = suspended.saving;
+        self.in_memory = suspended.in_memory;
     }
 
     pub fn print(&mut self, text: &str) {

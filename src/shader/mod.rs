@@ -3,6 +3,7 @@
 //! Each stage becomes a plain function that works on private variables. `link` then writes the
 //! entry points round it, and those hold every difference between OpenGL's conventions and wgpu's.
 
+mod depth;
 mod glsl;
 mod layout;
 mod link;

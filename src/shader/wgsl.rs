@@ -34,6 +34,7 @@ fn read(text: &Text) -> Result<Module> {
 }
 
 pub fn parse(text: &Text, kind: StageKind) -> Result<Stage> {
+    super::depth::check(&text.code, text)?;
     let mut module = read(text)?;
     let wanted = if kind == StageKind::Vertex { ShaderStage::Vertex } else { ShaderStage::Fragment };
     let entry = std::mem::take(&mut module.entry_points).into_iter().find(|entry| entry.stage == wanted);

@@ -116,6 +116,16 @@ fn a_preview_runs_on_the_running_state() {
 }
 
 #[test]
+fn a_preview_saves_no_file() {
+    let source = r#"Image(1, 1).save("print.png");"#;
+    let mut live = Live::new(source);
+    live.sketch.preview(&source.replace("1, 1", "2, 2"));
+    live.run(1).assert_runs();
+    assert_eq!(kiln_live::image::open(live.folder.path().join("print.png")).unwrap().width(), 1);
+    assert_eq!(live.save(r#"print(Image("print.png").width);"#).output(), "1");
+}
+
+#[test]
 fn a_control_that_does_not_suit_the_state_leaves_it_alone() {
     let mut live = Live::new(
         r#"let shown = param("shown", 1, 0, 9); let dots = [];

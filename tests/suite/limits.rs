@@ -194,3 +194,23 @@ fn a_call_that_would_pass_the_memory_limit_is_refused_before_it_allocates() {
         assert!(failed.stderr.contains(".rhai:2:") && failed.stderr.contains("more than 64 MiB"), "{}", failed.stderr);
     }
 }
+
+#[test]
+fn a_shader_too_deep_for_the_compiler_is_refused_and_a_long_table_is_not() {
+    let glsl =
+        |body: String| format!("Shader(`vec4 shade(Material m) {{ float x = m.uv.x; {body} return vec4(x); }}`);");
+    let wgsl = |body: String| {
+        format!("Shader(`fn shade(m: Material) -> vec4f {{ var x = m.uv.x; {body} return vec4f(x); }}`);")
+    };
+    for source in [
+        glsl(format!("x = x{};", " + 1.0".repeat(300_000))),
+        glsl(format!("x = (x{});", ", x".repeat(300_000))),
+        glsl(format!("\n#if {}\n#endif\n", "(".repeat(3_000_000))),
+        wgsl(format!("x = x{};", " + 1.0".repeat(300_000))),
+        wgsl(format!("{} {{ }}", "if x > 1.0 { x = 0.0; } else ".repeat(50_000))),
+    ] {
+        let error = Live::new(&source).error();
+        assert!(error.message.contains("more than 5000 levels"), "{}", error.message);
+    }
+    Live::new(&glsl(format!("float table[] = float[](0.0{}); x = table[3];", ", -1.5".repeat(9_000)))).assert_runs();
+}

@@ -10,6 +10,7 @@ mod rewrite;
 mod spirv;
 mod tokens;
 
+use super::depth;
 use super::source::section_marker;
 use super::stage::{Port, Stage, deepest_cause};
 use super::{Includes, Origin, Result, Shape, StageKind, Text};
@@ -46,6 +47,7 @@ fn own_lines(code: &str, kind: StageKind) -> String {
 
 /// Returns the code, and the texts that its `#line`s refer to by number.
 fn preprocess(text: &Text, kind: StageKind, includes: &mut dyn Includes) -> Result<(String, Vec<Text>)> {
+    depth::check(&text.code, text)?;
     let (mut texts, mut refusal) = (vec![text.clone()], None);
     let mut include = |name: &str, from: &str| {
         let origin = &texts[from.parse().unwrap_or(0)].origin;
@@ -56,6 +58,8 @@ fn preprocess(text: &Text, kind: StageKind, includes: &mut dyn Includes) -> Resu
             LIGHTS => Ok(Text::new(Origin::File(LIGHTS.into()), include_str!("lights.glsl"))),
             _ => includes.read(Path::new(&name.replace('\\', "/")), origin),
         };
+        let found =
+            found.and_then(|text| depth::check(&text.code, &text).map(|()| text).map_err(|error| error.message));
         let found = found.map_err(|why| _ = refusal.get_or_insert(why)).ok()?;
         let code = own_lines(&found.code, kind);
         texts.push(found);
@@ -76,6 +80,7 @@ fn preprocess(text: &Text, kind: StageKind, includes: &mut dyn Includes) -> Resu
 
 pub fn parse(text: &Text, kind: StageKind, includes: &mut dyn Includes) -> Result<Stage> {
     let (code, texts) = preprocess(text, kind, includes)?;
+    depth::check(&code, text)?;
     let tokens = tokenize(&code);
     let outline = Outline::of(&tokens);
     let form = Form::of(&outline, kind);
