@@ -101,3 +101,10 @@ fn recursion_through_callbacks_goes_as_deep_either_way() {
     let source = "fn deep(n) { if n == 0 { 0 } else { [1].map(|x| deep(n - 1))[0] + 1 } } print(deep(600));";
     assert_eq!(both_ways(source), "600");
 }
+
+#[test]
+fn a_map_that_holds_closures_can_be_read_while_it_is_filtered() {
+    let source = "let all = [#{ x: 1, act: || 2 }];
+        fn draw() { for i in 0..99_999 { if i == 0 { print(all[0].filter(|key| all[0].x == 1).len()); } } }";
+    assert_eq!(both_ways(source), "2");
+}

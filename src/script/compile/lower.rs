@@ -121,7 +121,9 @@ impl<'a> Lowerer<'a> {
     /// Starts a function's or a loop's body with a check-in, where it can be watched and stopped.
     fn mark(&self, body: &mut StmtBlock, name: ImmutableString, position: Position) {
         let lookup = Lookup::Mark(Mark::new(position, self.loop_depth));
-        body.statements_mut().insert(0, Stmt::Expr(Box::new(variable(name, lookup.index(), position))));
+        // An error of machine code comes out through its function's mark, and must not take on the mark's position.
+        let shown = if self.loop_depth == 0 { Position::NONE } else { position };
+        body.statements_mut().insert(0, Stmt::Expr(Box::new(variable(name, lookup.index(), shown))));
     }
 
     fn declare(&mut self, name: &ImmutableString) {

@@ -6,7 +6,7 @@
 use super::{Lookup, RhaiResult};
 use crate::script::value::content_digest;
 use rhai::{
-    BinaryExpr, Dynamic, EvalAltResult, EvalContext, Expr, Expression, OpAssignment, Position, Stmt, StmtBlock,
+    BinaryExpr, Dynamic, EvalAltResult, EvalContext, Expr, Expression, Map, OpAssignment, Position, Stmt, StmtBlock,
 };
 use std::cell::Cell;
 
@@ -79,6 +79,13 @@ fn own_variable<'a>(context: &'a mut EvalContext, root: &Expr) -> Option<&'a mut
     }
 }
 
+fn method_name(link: &Expr) -> Option<&str> {
+    match link {
+        Expr::Dot(pair, ..) if let Expr::MethodCall(call, _) = &pair.rhs => Some(&call.name),
+        _ => None,
+    }
+}
+
 /// What a link picks from a list or a map. `None` for the call.
 fn key_of(context: &mut EvalContext, link: &Expr) -> RhaiResult<Option<Dynamic>> {
     Ok(match link {
@@ -97,8 +104,7 @@ fn called_pointer(context: &mut EvalContext, cell: &Dynamic, links: &[Expression
         }
     }
     let Some((last, path)) = links.split_last() else { return Ok(None) };
-    if !matches!(&**last, Expr::Dot(pair, ..) if matches!(&pair.rhs, Expr::MethodCall(call, _) if call.name == "call"))
-    {
+    if method_name(last) != Some("call") {
         return Ok(None);
     }
     let keys = path.iter().filter_map(|link| key_of(context, link).transpose()).collect::<RhaiResult<Vec<_>>>()?;
@@ -188,8 +194,9 @@ impl Lender<'_> {
         if cell.is_fnptr() {
             return self.apply(context, &cell.flatten_clone().into_shared(), call);
         }
-        let holds_closures = || cell.as_map_ref().is_ok_and(|map| map.values().any(Dynamic::is_fnptr));
-        if !self.iterates || !(cell.is_array() || cell.is_map()) || holds_closures() {
+        let held = |map: &Map| method_name(call).and_then(|name| map.get(name)).is_some_and(Dynamic::is_fnptr);
+        let is_own_method = || cell.as_map_ref().is_ok_and(|map| held(&map));
+        if !self.iterates || !(cell.is_array() || cell.is_map()) || is_own_method() {
             return self.apply(context, &cell, call);
         }
         // `birds.map(...)` does lock its list. It works on one that nothing else can reach, while
