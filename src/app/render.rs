@@ -51,7 +51,7 @@ fn cost_of_frame(sketch: &Sketch, gpu: &Gpu) -> Result<serde_json::Value, Failur
     Ok(serde_json::json!({
         "script_ms": milliseconds(stats.script),
         "host_ms": milliseconds(host),
-        "frame_ms": milliseconds(host + submitted.elapsed()),
+        "frame_ms": milliseconds(host + stats.wait + submitted.elapsed()),
         "draw_calls": stats.work.draw_calls,
         "uploads": stats.work.sent.uploads,
         "uploaded_bytes": stats.work.sent.bytes,

@@ -1,5 +1,6 @@
 //! Polygons, polylines, arcs and curves.
 
+use super::footprint::Footprint;
 use super::frame::{Draw, MeshDraw, Placement, Topology};
 use super::staging::Staging;
 use super::{Blend, Canvas, CanvasError, Cargo};
@@ -154,12 +155,19 @@ impl Canvas {
     fn upload_fills(&mut self, Fills { vertices, colors, tex_coords, indices, blend, staging, .. }: Fills) -> Drawn {
         self.recorder.check_upload_room()?;
         let elements = 0..indices.len() as u32;
+        let footprint = Footprint::of(Mode::Triangles, &vertices, &indices);
         let [Some(vertices), colors, tex_coords, indices @ Some(_)] = [vertices, colors, tex_coords, indices]
             .map(|words| (!words.is_empty()).then(|| self.recorder.upload(Cargo::Other, words)))
         else {
             return Ok(());
         };
-        let mesh = MeshDraw { colors, tex_coords, indices, ..MeshDraw::plain(Topology::Triangles, vertices, elements) };
+        let mesh = MeshDraw {
+            colors,
+            tex_coords,
+            indices,
+            footprint,
+            ..MeshDraw::plain(Topology::Triangles, vertices, elements)
+        };
         let mut placement = mesh.placement(Affine3::IDENTITY, [u8::MAX; 4], 0.0).flagged(Placement::FEATHERED);
         placement.transform[2].z = 0.0;
         self.recorder.mesh(placement, Draw::new(blend, Some(mesh), None, staging))
@@ -177,12 +185,12 @@ impl Canvas {
         self.flush_fills()?;
         self.recorder.check_upload_room()?;
         self.limits.check_words(Attribute::Vertices, points.len() * 3)?;
-        let vertices = self
-            .recorder
-            .upload(Cargo::Other, points.iter().flat_map(|point| vector_words(point.extend(0.0))).collect());
+        let words: Vec<_> = points.iter().flat_map(|point| vector_words(point.extend(0.0))).collect();
+        let footprint = Footprint::of(mode, &words, &[]);
+        let vertices = self.recorder.upload(Cargo::Other, words);
         let topology =
             if mode == Mode::LineLoop && points.len() > 2 { Topology::LineLoop } else { Topology::LineStrip };
-        let mesh = MeshDraw::plain(topology, vertices, 0..points.len() as u32);
+        let mesh = MeshDraw { footprint, ..MeshDraw::plain(topology, vertices, 0..points.len() as u32) };
         let placement = mesh
             .placement(Affine3::IDENTITY, color, self.settings.style.stroke_width)
             .mapped_by(self.canvas_to_uv(&[path]));

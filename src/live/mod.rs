@@ -2,6 +2,7 @@
 
 mod carry;
 mod clock;
+mod halt;
 mod reload;
 mod report;
 mod session;
@@ -9,6 +10,7 @@ mod status;
 mod version;
 mod watch;
 
+pub use halt::LostSetUp;
 pub use session::{Request, STACK_BYTES, Session, Setup, Update};
 pub use status::{Inspect, Reload, ReloadKind, State, Status};
 pub use watch::Wake;

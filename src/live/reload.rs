@@ -64,6 +64,7 @@ impl Session {
     fn succeed(&mut self, old: &mut Version, program: &Rc<Program>) -> Result<Successor, Diagnostic> {
         let mut kept_state_error = None;
         let untouched = !program.is_still()
+            && old.was_painted
             && program.sets_up_as(&old.program, &old.entered)
             && !old.program.params.borrow().bear_on_set_up()
             && old.files.iter().all(|(path, stamp)| Stamp::of(path) == *stamp);

@@ -28,6 +28,8 @@ pub struct Version {
     pub random: Random,
     /// Of what the set-up drew on the canvas.
     pub drawing: Option<u64>,
+    /// False if the GPU was stopped before it had drawn the set-up, which must then run again.
+    pub was_painted: bool,
     /// The viewport that the set-up ran in, if it depended on that.
     pub viewport: Option<Option<Viewport>>,
     /// Those that the set-up loaded, and the shaders that it drew with, as they were then.
@@ -54,7 +56,7 @@ impl Version {
         context.input = input;
         let mut random = replace(&mut context.random, random);
         random.start_stream(0);
-        let frame = context.canvas.finish();
+        let frame = Frame { is_set_up: true, ..context.canvas.finish() };
         let mut files = context.assets.loaded_by_set_up.take().unwrap_or_default();
         files.extend(context.shaders.files_drawn_with(&frame));
         let entered = outcome.inspect_err(|_| context.canvas.forget_recordings())?;
@@ -71,6 +73,7 @@ impl Version {
             settings: context.canvas.settings,
             random,
             drawing: drawn.get(&Frame::CANVAS).copied(),
+            was_painted: true,
             viewport: context.canvas.used_viewport.then_some(context.canvas.viewport),
             files,
         };

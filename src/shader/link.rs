@@ -4,7 +4,7 @@
 
 use super::names::standard_array;
 use super::stage::{Interpolation, Port, Stage, deepest_cause};
-use super::{Input, Program, Resources, Result, Scalar};
+use super::{Cost, Input, Program, Resources, Result, Scalar};
 use crate::digest::digest;
 use crate::geometry::Attribute;
 use crate::suggest::did_you_mean;
@@ -97,15 +97,17 @@ pub fn link(mut vertex: Option<Stage>, mut fragment: Stage) -> Result<Program> {
             run_fragment(&fragment, &call)?
         );
     }
-    for (stage, code) in vertex.iter().zip(&vertex_code).chain([(&fragment, &fragment_code)]) {
-        check_reads_back(stage, code)?;
-    }
+    let vertex_cost =
+        vertex.as_ref().zip(vertex_code.as_ref()).map(|(stage, code)| read_back(stage, code)).transpose()?;
+    let fragment_cost = read_back(&fragment, &fragment_code)?;
     let (vertex_code, fragment_code) =
         (vertex_code.as_deref().map(with_bounded_loops), with_bounded_loops(&fragment_code));
     Ok(Program {
         id: digest((&vertex_code, &fragment_code)),
         vertex: vertex_code,
         fragment: fragment_code,
+        vertex_cost: vertex_cost.unwrap_or_default(),
+        fragment_cost,
         inputs,
         resources,
         bottom_up,
@@ -123,10 +125,12 @@ fn with_bounded_loops(code: &str) -> String {
 }
 
 /// WGSL works out constants more strictly than GLSL does, so the user's part is parsed once more.
-fn check_reads_back(stage: &Stage, code: &str) -> Result<()> {
+fn read_back(stage: &Stage, code: &str) -> Result<Cost> {
     let end = ["struct Varyings", "fn recolor"].iter().find_map(|start| code.find(start)).unwrap_or(code.len());
     let module = naga::front::wgsl::parse_str(&code[..end]).map_err(|error| stage.unsupported(error.message()))?;
-    super::stage::validate(&module).map(drop).map_err(|error| stage.unsupported(deepest_cause(&*error)))
+    super::stage::validate(&module)
+        .map(|_| Cost::of(&module))
+        .map_err(|error| stage.unsupported(deepest_cause(&*error)))
 }
 
 fn input(vertex: &Stage, port: &Port) -> Result<Input> {

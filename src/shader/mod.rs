@@ -3,6 +3,7 @@
 //! Each stage becomes a plain function that works on private variables. `link` then writes the
 //! entry points round it, and those hold every difference between OpenGL's conventions and wgpu's.
 
+mod cost;
 mod glsl;
 mod layout;
 mod link;
@@ -11,6 +12,7 @@ mod source;
 mod stage;
 mod wgsl;
 
+pub use cost::Cost;
 pub use layout::{Scalar, Shape, Uniform, Value};
 pub use names::Supplied;
 pub use source::{Includes, Origin, Place, ShaderError, Text};
@@ -76,6 +78,8 @@ pub struct Program {
     /// With one, this is a raw program. Without, `fragment` defines `recolor` for the built-in shaders.
     pub vertex: Option<String>,
     pub fragment: String,
+    pub vertex_cost: Cost,
+    pub fragment_cost: Cost,
     pub inputs: Vec<Input>,
     pub resources: Resources,
     /// Whether it finds its place by `gl_FragCoord`, and so expects textures that start at the bottom.

@@ -2,6 +2,7 @@
 
 use super::growth::Growth;
 use super::{MAX_CALL_DEPTH, Mark};
+use crate::script::source::Sources;
 use crate::script::{Location, Program};
 use foldhash::HashSet;
 use rhai::ImmutableString;
@@ -25,11 +26,17 @@ pub struct Control {
     /// A save is waiting. It interrupts only code that is stuck, so that no frame is left half done.
     pub saved: AtomicBool,
     stuck_at: Mutex<Option<Location>>,
+    sources: Mutex<Sources>,
 }
 
 impl Control {
     pub fn stuck_at(&self) -> Option<Location> {
         self.stuck_at.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Of the program that ran last, for naming the line behind a draw.
+    pub fn sources(&self) -> Sources {
+        self.sources.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn set_stuck_at(&self, location: Option<Location>) {
@@ -93,6 +100,7 @@ impl Monitor {
     }
 
     pub fn start(&mut self, program: Rc<Program>) {
+        self.control.sources.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&program.sources);
         let entered = self.entered.take();
         *self = Self { program, entered, ..Self::new(self.control.clone(), self.budget) };
         self.control.stop.store(false, Relaxed);

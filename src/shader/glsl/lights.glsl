@@ -33,7 +33,9 @@ Light get_light(int index) {
 vec3 lit(vec3 color, vec3 position, vec3 normal) {
     normal = normalize(normal);
     vec3 total = color * ambient_light();
-    for (int index = 0; index < light_count(); index++) {
+    // A plain bound tells the renderer that the loop is short.
+    for (int index = 0; index < 8; index++) {
+        if (index >= light_count()) break;
         Light light = get_light(index);
         vec3 offset = light.position.xyz - position * light.position.w;
         float away = length(offset);
