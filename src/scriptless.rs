@@ -89,11 +89,11 @@ impl Canvas {
 
     /// Ends the frame, and hands it to the GPU.
     pub fn finish(&mut self) -> Result<Work, GpuError> {
-        let (mut work, renderer) = (Work::default(), &mut *self.renderer.borrow_mut());
-        renderer.play(self.recording.finish(), &mut work);
+        let renderer = &mut *self.renderer.borrow_mut();
+        let played = renderer.play(vec![self.recording.finish()]);
         self.recording.ledger.report();
         self.recording.begin(self.recording.settings);
-        renderer.keep_pace().map(|()| work)
+        played.and_then(|()| renderer.keep_pace()).map(|()| renderer.effort().work)
     }
 
     /// As [`Sketch::texture`](crate::Sketch::texture).

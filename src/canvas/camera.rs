@@ -90,16 +90,19 @@ pub(super) struct Lens {
     pub view: DMat4,
     pub projection: DMat4,
     pub eye: DVec3,
+    /// From the eye to the target, which tells the scale of the scene.
+    pub distance: f64,
     /// Equal for lenses that see alike.
     pub id: u64,
 }
 
 impl Lens {
-    fn new(view: DMat4, projection: DMat4, eye: DVec3) -> Self {
+    fn new(view: DMat4, projection: DMat4, eye: DVec3, distance: f64) -> Self {
         Self {
             view,
             projection,
             eye,
+            distance,
             id: digest([view, projection].map(|matrix| matrix.to_cols_array().map(f64::to_bits))),
         }
     }
@@ -110,6 +113,7 @@ impl Lens {
             view: DMat4::IDENTITY,
             projection: opengl::orthographic(0.0, size.x, size.y, 0.0, -1e6, 1e6),
             eye: DVec3::ZERO,
+            distance: 1.0,
             id: 0,
         }
     }
@@ -134,6 +138,7 @@ impl Canvas {
             look_at_mat4(eye, camera.target, up),
             opengl::perspective(camera.fov, size.x / size.y, near, far),
             eye,
+            distance,
         );
         let outer = OuterCamera(self.lens.replace(lens), self.transform, self.settings.lights);
         self.transform = Transform { y_up: true, ..Transform::default() };

@@ -1,8 +1,10 @@
 //! A mesh's vertex data, and the GPU buffers that mirror it.
 
+use super::footprint::Footprint;
 use super::frame::Buffer;
 use super::ledger::Account;
 use super::mesh_draw::DerivedIndices;
+use super::planes::Span;
 use super::{Canvas, CanvasError, Cargo};
 use crate::geometry::{Attribute, Mesh, Mode};
 use crate::shader::Scalar;
@@ -20,8 +22,10 @@ pub(super) struct Contents {
     pub derived: DerivedIndices,
     /// Its mode, if its last draw had no options, texture, shader or camera, and it has not changed since.
     pub drawn_plainly: Option<Mode>,
-    /// These two are `None` until they are asked for.
+    /// These four are `None` until they are asked for.
     extent: Option<[Vec3; 2]>,
+    span: Option<Box<Span>>,
+    footprint: Option<(Mode, Footprint)>,
     translucent: Option<bool>,
     pub account: Rc<Account>,
 }
@@ -33,8 +37,18 @@ pub(super) fn encoded(name: &str, numbers: &[f64], scalar: Scalar) -> Result<Vec
 
 impl Contents {
     pub fn new(mesh: Mesh, account: Rc<Account>) -> Self {
-        let (buffers, named_buffers, derived, drawn_plainly, extent, translucent) = Default::default();
-        let mut contents = Self { mesh, buffers, named_buffers, derived, drawn_plainly, extent, translucent, account };
+        let mut contents = Self {
+            mesh,
+            buffers: Default::default(),
+            named_buffers: Vec::new(),
+            derived: DerivedIndices::default(),
+            drawn_plainly: None,
+            extent: None,
+            span: None,
+            footprint: None,
+            translucent: None,
+            account,
+        };
         contents.changed(Attribute::Vertices);
         contents
     }
@@ -43,6 +57,24 @@ impl Contents {
     pub fn extent(&mut self) -> [Vec3; 2] {
         let widen = |[least, most]: [Vec3; 2], point| [least.min(point), most.max(point)];
         *self.extent.get_or_insert_with(|| self.mesh.vectors(Attribute::Vertices).fold([Vec3::MAX, Vec3::MIN], widen))
+    }
+
+    /// A large mesh goes by a sample of its vertices, and by the box round them all.
+    pub fn span(&mut self) -> Span {
+        const MOST_SAMPLES: usize = 64;
+        if let Some(span) = &self.span {
+            return **span;
+        }
+        let extent = self.extent().map(|corner| corner.as_dvec3());
+        let vertices: &[Vec3] = bytemuck::cast_slice(self.mesh.words(Attribute::Vertices));
+        let sample = vertices.iter().step_by((vertices.len() / MOST_SAMPLES) | 1).map(|vertex| vertex.as_dvec3());
+        **self.span.insert(Span::new(sample, extent).into())
+    }
+
+    pub fn footprint(&mut self, mode: Mode) -> Footprint {
+        self.footprint.take_if(|(measured, _)| *measured != mode);
+        let measure = || Footprint::of(mode, self.mesh.words(Attribute::Vertices), self.mesh.words(Attribute::Indices));
+        self.footprint.get_or_insert_with(|| (mode, measure())).1
     }
 
     pub fn has_translucent_colors(&mut self) -> bool {
@@ -82,6 +114,8 @@ impl Contents {
     pub fn changed(&mut self, attribute: Attribute) {
         self.drawn_plainly = None;
         self.extent.take_if(|_| attribute == Attribute::Vertices);
+        self.span.take_if(|_| attribute == Attribute::Vertices);
+        self.footprint.take_if(|_| matches!(attribute, Attribute::Vertices | Attribute::Indices));
         self.translucent.take_if(|_| attribute == Attribute::Colors);
         self.derived.invalidate(attribute);
         if attribute == Attribute::Vertices {

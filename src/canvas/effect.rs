@@ -3,7 +3,7 @@
 use super::frame::{Buffer, Form};
 use super::lighting::Lighting;
 use super::shader::{Block, Contents};
-use super::staging::{Effect, Resource, Staging};
+use super::staging::{Effect, Perspective, Resource, Staging};
 use super::{Canvas, CanvasError, Cargo, Finish, Setting, Texture};
 use crate::geometry::Rgba;
 use crate::geometry::pixels::Pixels;
@@ -81,7 +81,11 @@ impl Canvas {
         let scene = self.scene(if self.has_raw_program() { tint } else { [u8::MAX; 4] });
         let effect =
             self.shader.clone().map(|shader| self.effect(&mut shader.0.borrow_mut(), picture, tint)).transpose()?;
-        let staging = Staging { scene, lit: self.lens.is_some() && self.settings.lights.are_on(), effect };
+        let perspective = self.lens.as_ref().map(|lens| Perspective {
+            depth: lens.view.row(2).as_vec4(),
+            focal_length: lens.projection.y_axis.y as f32,
+        });
+        let staging = Staging { scene, perspective, lit: self.lens.is_some() && self.settings.lights.are_on(), effect };
         self.kept.staging.take_if(|kept| **kept != staging);
         Ok(self.kept.staging.get_or_insert_with(|| staging.into()).clone())
     }

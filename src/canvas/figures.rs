@@ -5,15 +5,12 @@ use super::ledger::Account;
 use super::mesh_draw::Paint;
 use super::{Canvas, CanvasError, DrawOptions, MeshKind, Texture};
 use crate::geometry::{Attribute, Mesh, Mode, Rgba, outline, vector_words};
-use glam::{DAffine3, DVec2, DVec3, DVec4, Vec2, dvec2};
+use glam::{DAffine3, DVec2, DVec3, Vec2, dvec2};
 use std::f64::consts::TAU;
 
 type Drawn = Result<(), CanvasError>;
 
 const DISC_CORNERS: u32 = 96;
-/// Each figure in one plane is brought this much nearer than the last, so that it covers it as in 2D.
-const LIFT_STEP: f32 = 3e-5;
-const MOST_LIFT: f32 = 0.02;
 /// Outlines are filled at this size, which suits the tessellator's tolerance.
 const FILLING_SIZE: f64 = 1000.0;
 
@@ -40,14 +37,6 @@ impl Unit {
 #[derive(Default)]
 pub(super) struct Figures {
     units: [Option<Contents>; 3],
-    /// The plane of the last figure, and its lift.
-    last: (DVec4, f32),
-}
-
-impl Figures {
-    pub fn restart_layers(&mut self) {
-        self.last = Default::default();
-    }
 }
 
 impl Canvas {
@@ -83,16 +72,8 @@ impl Canvas {
         texture: Option<&Texture>,
     ) -> Drawn {
         let Some(tint) = color else { return Ok(()) };
-        let (plane, lift) = &mut self.figures.last;
-        let normal =
-            self.transform.matrix.matrix3.x_axis.cross(self.transform.matrix.matrix3.y_axis).normalize_or_zero();
-        let now = normal.extend(normal.dot(self.transform.matrix.translation));
-        *lift = if std::mem::replace(plane, now).abs_diff_eq(now, 1e-9) {
-            (*lift + LIFT_STEP).min(MOST_LIFT)
-        } else {
-            LIFT_STEP
-        };
-        let paint = Paint { transform: self.transform.matrix * local, tint, texture: texture.cloned(), lift: *lift };
+        let paint =
+            Paint { transform: self.transform.matrix * local, tint, texture: texture.cloned(), is_figure: true };
         self.paint_mesh(contents, DrawOptions { mode: Some(mode), ..DrawOptions::default() }, paint)
     }
 

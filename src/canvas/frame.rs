@@ -1,5 +1,6 @@
 //! A recorded frame: plain commands that can cross to the thread that owns the GPU.
 
+use super::footprint::Footprint;
 use super::staging::{Feed, Layer, Staging};
 use super::{Blend, Format, Sampling};
 use crate::digest::digest;
@@ -95,6 +96,13 @@ bitflags::bitflags! {
         const GLYPH = 256;
         /// A large picture with a texel on each whole unit. A batch has this only if all of its shapes do.
         const ON_GRID = 512;
+        /// An upright rectangle whose left and right edges go to the nearest pixel boundaries.
+        const SNAPS_X = 1024;
+        const SNAPS_Y = 2048;
+        /// A translucent tile. If it snaps to no width it is left out, since it would double its neighbours.
+        const MAY_VANISH = 4096;
+        /// No pipeline is specialised for these.
+        const SNAPPING = Self::SNAPS_X.bits() | Self::SNAPS_Y.bits() | Self::MAY_VANISH.bits();
         /// These stand apart, so that their many pixels do not run the other shapes' code.
         const APART = Self::VEIL.bits() | Self::ON_GRID.bits();
     }
@@ -155,6 +163,8 @@ pub struct Placement {
     pub layout: [u32; 3],
     /// The columns of the transform from a vertex to a material's `uv`.
     pub to_uv: [Vec2; 3],
+    /// For a stroke that lies flat, the x and y of its plane's normal, scaled so that |x| + |y| + z is 1.
+    pub plane: [i16; 2],
 }
 
 impl Placement {
@@ -165,10 +175,19 @@ impl Placement {
     pub const FEATHERED: u32 = 1 << 10;
     pub const FRONT_ONLY: u32 = 1 << 11;
     pub const BACK_ONLY: u32 = 1 << 12;
+    const LIES_FLAT: u32 = 1 << 13;
 
     pub fn flagged(mut self, flag: u32) -> Self {
         self.layout[2] |= flag;
         self
+    }
+
+    /// Gives a stroke the depths of a plane all across its width.
+    pub fn lay_flat(&mut self, normal: Vec3, lift: f32) {
+        let scaled = normal.truncate() / normal.abs().element_sum().copysign(normal.z);
+        self.plane = (scaled * f32::from(i16::MAX)).round().as_i16vec2().to_array();
+        self.lift = lift;
+        self.layout[2] |= Self::LIES_FLAT;
     }
 
     pub fn mapped_by(self, to_uv: Affine2) -> Self {
@@ -190,12 +209,23 @@ pub struct MeshDraw {
     pub feed: Option<Arc<Feed>>,
     /// Counted in indices if there are any, else in vertices.
     pub elements: Range<u32>,
+    pub footprint: Footprint,
 }
 
 impl MeshDraw {
     pub fn plain(topology: Topology, vertices: Buffer, elements: Range<u32>) -> Self {
-        let (source, colors, indices, tex_coords, normals, feed) = Default::default();
-        Self { source, topology, vertices, colors, indices, tex_coords, normals, feed, elements }
+        Self {
+            source: None,
+            topology,
+            vertices,
+            colors: None,
+            indices: None,
+            tex_coords: None,
+            normals: None,
+            feed: None,
+            elements,
+            footprint: Footprint::default(),
+        }
     }
 
     #[inline]
@@ -212,6 +242,7 @@ impl MeshDraw {
             ],
             lift: 0.0,
             to_uv: Default::default(),
+            plane: [0; 2],
             tint,
             stroke_width,
             layout: [self.elements.start, self.elements.len() as u32, flags],
@@ -233,17 +264,28 @@ pub struct Draw {
     pub traits: Traits,
     /// A range of [`Frame::placements`] for a mesh, else of [`Frame::shapes`].
     pub items: Range<u32>,
+    /// Of the sketch, for its first item.
+    pub line: u16,
 }
 
 impl Draw {
-    /// In 2D. The recorder fills in the items.
+    /// In 2D. The recorder fills in the items and the line.
     #[inline]
     pub fn new(blend: Blend, mesh: Option<MeshDraw>, texture: Option<Binding>, staging: Option<Arc<Staging>>) -> Self {
-        Self { blend, mesh, texture, staging, layer: Layer::Flat, traits: Traits::empty(), items: 0..0 }
+        Self { blend, mesh, texture, staging, layer: Layer::Flat, traits: Traits::empty(), items: 0..0, line: 0 }
     }
 
     pub fn feed(&self) -> Option<&Feed> {
         self.mesh.as_ref()?.feed.as_deref()
+    }
+
+    /// What the GPU repeats it over: its items or, for a raw program, its instances or its points' squares.
+    pub fn instances(&self) -> Range<u32> {
+        match &self.mesh {
+            Some(MeshDraw { feed: Some(feed), elements, .. }) if feed.sprites => elements.clone(),
+            Some(MeshDraw { feed: Some(feed), .. }) => 0..feed.instances,
+            _ => self.items.clone(),
+        }
     }
 
     /// Whether it can take a shape that has no texture and no shader, and does not stand apart.
@@ -298,6 +340,8 @@ pub struct Pass {
     pub clear: Option<Rgba>,
     pub clears_depth: bool,
     pub draws: Vec<Draw>,
+    /// Whether it outlines its draws for the overlay, and does not paint them.
+    pub wires: bool,
 }
 
 impl Pass {
@@ -342,6 +386,9 @@ pub struct Frame {
     pub passes: Vec<Pass>,
     pub shapes: Vec<Shape>,
     pub placements: Vec<Placement>,
+    /// A sample of the shapes, in order, each with the line of the sketch that drew it.
+    pub lines: Vec<(u32, u16)>,
+    pub is_set_up: bool,
 }
 
 impl Frame {
@@ -353,6 +400,13 @@ impl Frame {
 
     pub fn canvas_passes(&self) -> impl DoubleEndedIterator<Item = &Pass> + Clone {
         self.passes.iter().filter(|pass| pass.target.is_none())
+    }
+
+    /// The line that made the draw's item with this number, or one shortly before it.
+    pub fn line_of(&self, draw: &Draw, item: u32) -> u16 {
+        let before = &self.lines[..self.lines.partition_point(|(shape, _)| *shape <= draw.items.start + item)];
+        let sampled = before.last().filter(|(shape, _)| draw.mesh.is_none() && *shape >= draw.items.start);
+        sampled.map_or(draw.line, |(_, line)| *line)
     }
 
     /// Drops all drawing but keeps the uploads, which meshes and pictures that live on rely upon.

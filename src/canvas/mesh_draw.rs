@@ -1,5 +1,6 @@
 //! Turns a mode and a range into a draw that a GPU can do.
 
+use super::camera::Lens;
 use super::contents::Contents;
 use super::frame::{Buffer, Draw, Form, MeshDraw, Placement, Topology};
 use super::paths::Bounds;
@@ -32,8 +33,8 @@ pub(super) struct Paint {
     pub transform: DAffine3,
     pub tint: Rgba,
     pub texture: Option<Texture>,
-    /// As in [`Placement`].
-    pub lift: f32,
+    /// Whether it is a shape, a text or a picture, which covers what came before it in its plane.
+    pub is_figure: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +75,7 @@ impl Canvas {
             return Ok(());
         }
         let draws = contents.account.counts.get().draws;
-        self.paint_mesh(contents, options, Paint { transform, tint, texture: self.bound.clone(), lift: 0.0 })?;
+        self.paint_mesh(contents, options, Paint { transform, tint, texture: self.bound.clone(), is_figure: false })?;
         contents.drawn_plainly =
             Some(contents.mesh.mode).filter(|_| is_plain && contents.account.counts.get().draws > draws);
         Ok(())
@@ -130,27 +131,54 @@ impl Canvas {
             }
         }
         let mut placement = mesh.placement(transform, paint.tint, style.stroke_width);
-        placement.lift = paint.lift + if is_filled { 0.0 } else { self.stroke_lift() };
         if effect.is_some() && mesh.tex_coords.is_none() {
             let corners = contents.extent().map(|corner| corner.truncate().as_dvec2());
             placement = placement.mapped_by(Bounds::round(corners, self.transform.down()).to_uv().as_affine2());
         }
         contents.account.update(|counts| counts.draws += 1);
         let draw = Draw::new(style.blend, Some(mesh), texture, staging);
-        std::iter::repeat_n(draw, repeats).try_for_each(|draw| match self.lens {
-            None => self.recorder.mesh(placement, draw),
-            Some(lens) => {
-                self.recorder.look_through(lens.id)?;
-                self.record_in_depth(contents, &paint, lens.view, placement, draw)
-            }
-        })
+        match self.lens {
+            None => std::iter::repeat_n(draw, repeats).try_for_each(|draw| self.recorder.mesh(placement, draw)),
+            Some(lens) => self.record_in_space(contents, &paint, &lens, placement, draw, repeats),
+        }
     }
 
-    fn stroke_lift(&mut self) -> f32 {
-        let Some(lens) = self.lens else { return 0.0 };
-        let reach = f64::from(self.settings.style.stroke_width + 1.0 / self.pixel_scale()) / 2.0;
-        let angle = reach * 2.0 / (lens.projection.y_axis.y * self.target_size().y);
-        (angle * STEEPEST_UNDER_STROKE).min(0.1) as f32
+    /// Lifts the draw clear of what it lies on, and records it.
+    fn record_in_space(
+        &mut self,
+        contents: &mut Contents,
+        paint: &Paint,
+        lens: &Lens,
+        mut placement: Placement,
+        draw: Draw,
+        repeats: usize,
+    ) -> Drawn {
+        self.recorder.look_through(lens.id)?;
+        let is_filled = draw.mesh.as_ref().is_some_and(|mesh| mesh.topology.is_filled());
+        let mut stroke = None;
+        // A raw program places its own vertices, and takes no lift.
+        if draw.feed().is_none() && (paint.is_figure || !is_filled) {
+            let span = contents.span().transformed(paint.transform);
+            // These are angles, as seen from the camera.
+            let unit = 2.0 / (lens.projection.y_axis.y * self.target_size().y);
+            let pixel = unit / f64::from(self.pixel_scale());
+            let half_width = (f64::from(placement.stroke_width) * unit + pixel) / 2.0;
+            if is_filled {
+                placement.lift = self.planes.lift_for_fill(span, lens, pixel, &mut self.recorder);
+            } else {
+                let clearance = (half_width * STEEPEST_UNDER_STROKE).min(0.1) as f32;
+                placement.lift = self.planes.lift_for_stroke(span, self.transform.matrix, lens) + clearance;
+                stroke = Some((span, half_width));
+            }
+        }
+        let start = self.recorder.recorded_since(None);
+        for draw in std::iter::repeat_n(draw, repeats) {
+            self.record_in_depth(contents, paint, lens.view, placement, draw)?;
+        }
+        if let Some((span, half_width)) = stroke {
+            self.planes.add_stroke(span, half_width, lens, self.recorder.recorded_since(Some(start)));
+        }
+        Ok(())
     }
 
     /// Opaque pixels go first and hide what is behind them. Translucent ones wait for all of those.
@@ -236,7 +264,7 @@ impl Canvas {
             }
         };
         let plain = MeshDraw::plain(topology, vertices, elements.start as u32..elements.end as u32);
-        Ok(Some(MeshDraw { source: Some(contents.account.id), indices, ..plain }))
+        Ok(Some(MeshDraw { source: Some(contents.account.id), indices, footprint: contents.footprint(mode), ..plain }))
     }
 
     fn derive(&mut self, contents: &mut Contents, recipe: Recipe) -> Result<Option<Buffer>, CanvasError> {

@@ -8,12 +8,14 @@ mod drawable;
 mod effect;
 mod figures;
 mod fonts;
+mod footprint;
 pub mod frame;
 mod ledger;
 mod lighting;
 mod limits;
 mod mesh_draw;
 mod paths;
+mod planes;
 mod raw_draw;
 mod recorder;
 mod shader;
@@ -23,6 +25,7 @@ mod style;
 mod targets;
 mod text;
 mod texture;
+mod tiles;
 mod transform;
 
 pub use blame::{Blame, Break, Cargo};
@@ -31,6 +34,7 @@ pub use data_buffer::{DataBuffer, SavedBuffer, WeakBuffer};
 pub use drawable::{Drawable, SavedDrawable, WeakDrawable};
 pub use effect::Moment;
 pub use fonts::{Font, FontId};
+pub use footprint::scattered;
 pub use frame::Frame;
 pub use ledger::{Ledger, MeshKind, MeshRow, Traffic};
 pub use lighting::{Finish, Light, Lights, Spot};
@@ -88,6 +92,8 @@ pub struct Canvas {
     lens: Option<camera::Lens>,
     kept: effect::Kept,
     figures: figures::Figures,
+    planes: planes::Planes,
+    tiling: tiles::Tiling,
     /// While a text is drawn, the box that a material's `uv` runs across.
     text_box: Option<paths::Bounds>,
     scaler: swash::scale::ScaleContext,
@@ -109,6 +115,8 @@ impl Canvas {
             lens: None,
             kept: Default::default(),
             figures: Default::default(),
+            planes: Default::default(),
+            tiling: Default::default(),
             text_box: None,
             viewport: None,
             own_scale: 1.0,
@@ -147,7 +155,8 @@ impl Canvas {
         // This can only fail in a frame that is at a limit, and has no line left to blame.
         self.flush_fills().ok();
         self.bound = None;
-        self.figures.restart_layers();
+        self.planes = Default::default();
+        self.tiling = Default::default();
         self.recorder.finish(self.view())
     }
 

@@ -9,9 +9,21 @@ use super::staging::Layer;
 use super::{Blame, Blend, Break, Cargo, Format, Traffic};
 use crate::geometry::Rgba;
 use foldhash::{HashMap, HashSet};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use std::mem::{replace, take};
+use std::ops::Range;
 use std::sync::Arc;
+
+/// Where some mesh draws were recorded, so that they can be changed later in the frame.
+#[derive(Clone)]
+pub struct Recorded {
+    placements: Range<usize>,
+    glass: Range<usize>,
+    glass_round: u64,
+}
+
+/// One shape in this many has its line noted. With an odd number, shapes that take turns are all seen.
+const SHAPES_PER_LINE: usize = 61;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -23,8 +35,11 @@ pub struct Recorder {
     drawn: HashSet<u64>,
     shapes: Vec<Shape>,
     placements: Vec<Placement>,
+    lines: Vec<(u32, u16)>,
     /// Translucent 3D draws and their distances, held back until the opaque ones are in.
     glass: Vec<(f64, Draw, Placement, u16)>,
+    /// Goes up whenever `glass` is emptied.
+    glass_round: u64,
     /// By target, the camera whose depths it holds in this frame.
     cameras: HashMap<u64, u64>,
     draw_calls: usize,
@@ -72,6 +87,7 @@ impl Recorder {
     pub fn clear(&mut self, color: Rgba) {
         self.open.draws.clear();
         self.glass.clear();
+        self.glass_round += 1;
         self.forget_depths();
         self.drawn.clear();
         (self.open.clear, self.open.straight) = (Some(color), self.targets_floats());
@@ -104,7 +120,7 @@ impl Recorder {
                 self.fbo_changes += u64::from(self.open.target.is_some());
                 last.items.end += 1;
                 last.traits |= shape.traits;
-                self.shapes.push(shape);
+                self.push_shape(shape);
                 Ok(())
             }
             _ => self.shape(shape, Draw::new(blend, None, None, None)),
@@ -117,8 +133,16 @@ impl Recorder {
         self.settle_glass();
         let item = self.shapes.len() as u32;
         self.batch(Draw { traits: shape.traits, items: item..item + 1, ..draw })?;
-        self.shapes.push(shape);
+        self.push_shape(shape);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn push_shape(&mut self, shape: Shape) {
+        if self.shapes.len().is_multiple_of(SHAPES_PER_LINE) {
+            self.lines.push((self.shapes.len() as u32, self.line));
+        }
+        self.shapes.push(shape);
     }
 
     pub fn mesh(&mut self, placement: Placement, draw: Draw) -> Result<(), CanvasError> {
@@ -159,6 +183,33 @@ impl Recorder {
         Ok(())
     }
 
+    #[inline(always)]
+    pub fn shapes(&mut self) -> &mut [Shape] {
+        &mut self.shapes
+    }
+
+    /// The empty span at which the next mesh draw will go, or everything from `start` up to there.
+    pub fn recorded_since(&self, start: Option<Recorded>) -> Recorded {
+        let placements = self.placements.len();
+        let glass = self.glass.len();
+        Recorded {
+            placements: start.as_ref().map_or(placements, |start| start.placements.start)..placements,
+            glass: start.map_or(glass, |start| start.glass.start)..glass,
+            glass_round: self.glass_round,
+        }
+    }
+
+    /// As [`Placement::lay_flat`]. Glass that has been settled since is already in order, and hides nothing.
+    pub fn lay_flat(&mut self, strokes: Recorded, normal: Vec3, lift: f32) {
+        self.placements[strokes.placements].iter_mut().for_each(|placement| placement.lay_flat(normal, lift));
+        if strokes.glass_round == self.glass_round {
+            for (distance, _, placement, _) in &mut self.glass[strokes.glass] {
+                *distance *= f64::from(1.0 - lift) / f64::from(1.0 - placement.lift);
+                placement.lay_flat(normal, lift);
+            }
+        }
+    }
+
     #[inline]
     fn settle_glass(&mut self) {
         if !self.glass.is_empty() {
@@ -168,6 +219,7 @@ impl Recorder {
 
     fn record_glass(&mut self) {
         let mut glass = take(&mut self.glass);
+        self.glass_round += 1;
         glass.sort_by(|a, b| b.0.total_cmp(&a.0));
         // This can only fail in a frame that is at a limit, and has no line left to blame.
         let line = self.line;
@@ -209,7 +261,7 @@ impl Recorder {
         }
         self.open.straight = straight;
         self.drawn.extend(draw.resources());
-        self.open.draws.push(draw);
+        self.open.draws.push(Draw { line: self.line, ..draw });
         Ok(())
     }
 
@@ -289,6 +341,11 @@ impl Recorder {
             passes: self.closed[passes..].to_vec(),
             shapes: self.shapes[shapes..].to_vec(),
             placements: self.placements[placements..].to_vec(),
+            lines: self.lines[shapes.div_ceil(SHAPES_PER_LINE)..]
+                .iter()
+                .map(|(shape, line)| (shape - shapes as u32, *line))
+                .collect(),
+            is_set_up: false,
         };
         for draw in frame.passes.iter_mut().flat_map(|pass| &mut pass.draws) {
             let before = if draw.mesh.is_some() { placements } else { shapes } as u32;
@@ -308,6 +365,8 @@ impl Recorder {
             passes: take(&mut self.closed),
             shapes: take_leaving_room(&mut self.shapes),
             placements: take_leaving_room(&mut self.placements),
+            lines: take_leaving_room(&mut self.lines),
+            is_set_up: false,
         }
     }
 

@@ -3,6 +3,7 @@
 use super::figures::Unit;
 use super::frame::{Binding, Draw, Form, Shape, Traits};
 use super::staging::Staging;
+use super::tiles::Upright;
 use super::{Blend, Canvas, CanvasError, Style, Texture};
 use crate::geometry::Rgba;
 use bytemuck::Zeroable;
@@ -23,6 +24,10 @@ impl Canvas {
             return Ok(());
         }
         self.recorder.forget_depths();
+        self.veil(color)
+    }
+
+    fn veil(&mut self, color: Rgba) -> Drawn {
         self.record(
             Shape { fill: color, traits: Traits::VEIL, ..Shape::zeroed() },
             [DVec2::ZERO; 3],
@@ -46,8 +51,43 @@ impl Canvas {
         if self.draws_figures() {
             return self.centered_figure(Unit::Square, corner + size / 2.0, size / 2.0, None);
         }
-        let style = self.settings.style;
-        self.shape(Traits::RECT, self.centered(corner + size / 2.0, size / 2.0), style.fill, style.stroke)
+        let Style { fill, stroke, blend, .. } = self.settings.style;
+        let points = self.centered(corner + size / 2.0, size / 2.0);
+        let is_opaque = fill.is_none_or(|color| color[3] == u8::MAX);
+        let is_plain = blend == Blend::Alpha && self.shader.is_none();
+        if let Some(color) = fill.filter(|_| is_plain && !is_opaque && self.covers_target(points)) {
+            self.veil(color)?;
+            return self.shape(Traits::RECT, points, None, stroke);
+        }
+        let earlier = self.recorder.shapes().len();
+        self.shape(Traits::RECT, points, fill, stroke)?;
+        self.snap(earlier, points, [corner, size], is_opaque && is_plain);
+        Ok(())
+    }
+
+    /// Whether the rectangle with this centre and these half axes leaves none of the target out.
+    #[inline]
+    fn covers_target(&self, [center, across, down]: [DVec2; 3]) -> bool {
+        // A size that a script has read is only as precise as an `f32`.
+        const SLACK: f64 = 1.0 + 1e-6;
+        let area = across.perp_dot(down).abs();
+        let holds = |point: DVec2| {
+            let offset = point - center;
+            offset.perp_dot(across).abs().max(offset.perp_dot(down).abs()) < area * SLACK
+        };
+        holds(DVec2::ZERO) && {
+            let size = self.recorder.target().map_or_else(|| self.view().size.as_dvec2(), |fbo| fbo.size.as_dvec2());
+            [size, size * DVec2::X, size * DVec2::Y].into_iter().all(holds)
+        }
+    }
+
+    /// After a rectangle that was `given` by its corner and size. Nothing was recorded if there are still `earlier` shapes.
+    #[inline(always)]
+    fn snap(&mut self, earlier: usize, points: [DVec2; 3], given: [DVec2; 2], is_opaque: bool) {
+        let shapes = self.recorder.shapes();
+        if let Some(placed) = Upright::of(points).filter(|_| shapes.len() > earlier) {
+            self.tiling.add(shapes, placed, given, self.transform.flat(), is_opaque);
+        }
     }
 
     pub fn triangle(&mut self, corners: [DVec2; 3]) -> Drawn {
@@ -80,7 +120,12 @@ impl Canvas {
         let mut traits = Traits::RECT | Traits::TEXTURED;
         traits.set(Traits::ON_GRID, staging.is_none() && is_large_and_on_grid(points, binding.surface.size));
         let shape = Shape { fill: tint, region: [0, 0, whole, whole], traits, ..Shape::zeroed() };
-        self.record(shape, points, blend, Some(binding), staging)
+        // Looking for translucent pixels would cost a picture that changes in every frame too much.
+        let is_opaque = tint[3] == u8::MAX && blend == Blend::Alpha && staging.is_none();
+        let earlier = self.recorder.shapes().len();
+        self.record(shape, points, blend, Some(binding), staging)?;
+        self.snap(earlier, points, [corner, size], is_opaque);
+        Ok(())
     }
 
     /// Replacing with opaque colours is painting with them, and painting has smooth edges.

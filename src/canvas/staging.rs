@@ -43,10 +43,20 @@ impl PartialEq for Effect {
     }
 }
 
+/// As much of a camera as tells how large things look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Perspective {
+    /// The row of the view matrix that gives a point's z.
+    pub depth: glam::Vec4,
+    /// In half heights of the target.
+    pub focal_length: f32,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Staging {
     /// `Scene` in `scene.wgsl`.
     pub scene: Buffer,
+    pub perspective: Option<Perspective>,
     pub lit: bool,
     pub effect: Option<Effect>,
 }

@@ -121,13 +121,21 @@ impl Gpu {
 
     /// Blocks until the device has finished all that it has been given.
     pub fn wait(&self) -> Result<(), GpuError> {
-        self.wait_for(None)
+        self.wait_for(None, None).map(drop)
     }
 
-    pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        waited.map_err(|error| GpuError::Failed(error.to_string()))?;
-        self.check()
+    /// Returns false if the time ran out first.
+    pub(super) fn wait_for(
+        &self,
+        submission_index: Option<wgpu::SubmissionIndex>,
+        timeout: Option<std::time::Duration>,
+    ) -> Result<bool, GpuError> {
+        let is_finished = match self.device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
+            Ok(_) => true,
+            Err(wgpu::PollError::Timeout) => false,
+            Err(error) => return Err(GpuError::Failed(error.to_string())),
+        };
+        self.check().map(|()| is_finished)
     }
 
     /// A device has more than the guaranteed ones only if it has asked for them.

@@ -1,6 +1,7 @@
 //! A copy of a target with all its smaller levels.
 
 use super::Gpu;
+use super::encoder::Encoder;
 use super::pipelines::Pipelines;
 use super::programs::Copying;
 use super::target::Target;
@@ -38,7 +39,7 @@ impl Mipmaps {
         }
     }
 
-    pub fn refresh(&mut self, of: &Target, pipelines: &mut Pipelines, encoder: &mut wgpu::CommandEncoder) {
+    pub fn refresh(&mut self, of: &Target, pipelines: &mut Pipelines, encoder: &mut Encoder) {
         if !std::mem::take(&mut self.stale) {
             return;
         }

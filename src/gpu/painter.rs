@@ -3,23 +3,20 @@
 use super::Gpu;
 use super::bindings::{Bindings, Bound, Entry};
 use super::buffers::{Buffers, Stream};
-use super::pipelines::{PipelineKey, Pipelines, bind};
+use super::drawing::{Drawing, Prepared};
+use super::encoder::Encoder;
+use super::fade::Fade;
+use super::pieces::{Part, Stretch};
+use super::pipelines::{Pipelines, bind};
 use super::programs::Program;
 use super::surfaces::Surfaces;
 use super::target::Target;
-use crate::canvas::frame::{Draw, MeshDraw, Pass, Topology, Traits};
+use super::timer::Stamps;
+use crate::canvas::frame::{Draw, Pass, Shape, Topology, Traits};
 use crate::canvas::staging::{Effect, Layer, Resource};
-use crate::canvas::{Blend, Frame, Traffic};
+use crate::canvas::{Frame, Traffic};
 use crate::digest::digest;
-use crate::geometry::Rgba;
-use crate::shader::{GROUP, Slot};
-use std::ops::Range;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Look {
-    Painted,
-    Wires,
-}
+use crate::shader::Slot;
 
 pub struct Painter {
     pub gpu: Gpu,
@@ -31,25 +28,38 @@ pub struct Painter {
     placements: Stream,
 }
 
-/// How one draw is to be made.
-struct Prepared<'a> {
-    program: Program,
-    effect: Option<&'a Effect>,
-    /// The groups for the scene and for the user's shader.
-    staged: [Option<Bound>; 2],
-    /// Its texture, or for strokes its mirrors.
-    group: Option<wgpu::BindGroup>,
-    straight_texture: bool,
+/// What goes in one render pass.
+struct Run<'a> {
+    /// Whether the pass's clears are in it.
+    opens: bool,
+    /// It comes before the parts.
+    fade: Option<Fade>,
+    parts: &'a [Part],
 }
 
-fn segments(mesh: &MeshDraw) -> u32 {
-    let count = mesh.elements.len() as u32;
-    match mesh.topology {
-        Topology::Triangles | Topology::LineLoop | Topology::Points => count,
-        Topology::TriangleStrip => 2 * count - 3,
-        Topology::Lines => count / 2,
-        Topology::LineStrip => count - 1,
+/// A fade reads its target, so each starts a new render pass.
+fn runs<'a>(pass: &Pass, stretch: &'a Stretch, shapes: &[Shape], target: &Target) -> Vec<Run<'a>> {
+    let mut runs = Vec::new();
+    let mut run = Run { opens: stretch.opens, fade: None, parts: &stretch.parts };
+    // One fade over fresh paint has no rounding errors to gather, and plain blending is cheaper.
+    let mut is_fresh = stretch.opens && pass.clear.is_some();
+    let mut start = 0;
+    for (index, part) in stretch.parts.iter().enumerate() {
+        let is_veil = pass.draws[part.draw].traits.contains(Traits::VEIL) && !pass.wires && Fade::is_needed_in(target);
+        if !is_veil || (std::mem::take(&mut is_fresh) && part.instances.len() == 1) {
+            continue;
+        }
+        let fade = Some(Fade::of(&shapes[part.instances.start as usize..part.instances.end as usize]));
+        let is_empty = start == index && run.fade.is_none() && !(run.opens && pass.clear.is_some());
+        let opens = run.opens && is_empty;
+        if !is_empty {
+            runs.push(Run { parts: &stretch.parts[start..index], ..run });
+        }
+        start = index + 1;
+        run = Run { opens, fade, parts: &stretch.parts[start..] };
     }
+    runs.push(run);
+    runs
 }
 
 impl Painter {
@@ -80,33 +90,35 @@ impl Painter {
     }
 
     /// The pass's uploads are used up.
-    pub fn play(
-        &mut self,
-        pass: &mut Pass,
-        canvas: &Target,
-        timestamps: Option<wgpu::RenderPassTimestampWrites>,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Traffic {
+    pub fn upload(&mut self, pass: &mut Pass, encoder: &mut Encoder) -> Traffic {
         self.buffers.write(&pass.uploads, encoder);
         self.surfaces.write(&pass.pixel_uploads, &mut self.pipelines, encoder);
         let mut sent = Traffic::default();
         pass.uploads.drain(..).for_each(|upload| sent += Traffic::of(&upload.words));
         pass.pixel_uploads.drain(..).for_each(|upload| sent += Traffic::of(&upload.bytes));
-        if pass.paints() {
-            let fbo = pass
-                .target
-                .as_ref()
-                .map(|fbo| self.surfaces.open(fbo, pass.straight, pass.clear.is_none(), &mut self.pipelines, encoder));
-            self.paint(
-                encoder,
-                fbo.as_ref().unwrap_or(canvas),
-                pass.clear,
-                pass.clears_depth,
-                pass.draws.iter().map(|draw| (draw, Look::Painted)),
-                timestamps,
-            );
-        }
         sent
+    }
+
+    pub fn play(
+        &mut self,
+        pass: &Pass,
+        stretch: &Stretch,
+        shapes: &[Shape],
+        canvas: &Target,
+        mut stamps: Option<Stamps>,
+        encoder: &mut Encoder,
+    ) {
+        if !pass.paints() {
+            return;
+        }
+        let keeps_paint = pass.clear.is_none() || !stretch.opens;
+        let open = |fbo| self.surfaces.open(fbo, pass.straight, keeps_paint, &mut self.pipelines, encoder);
+        let fbo = pass.target.as_ref().map(open);
+        let target = fbo.as_ref().unwrap_or(canvas);
+        let runs = runs(pass, stretch, shapes, target);
+        for (index, run) in runs.iter().enumerate() {
+            self.paint(pass, run, target, &mut stamps, index + 1 == runs.len(), encoder);
+        }
     }
 
     pub fn sweep(&mut self) {
@@ -117,30 +129,22 @@ impl Painter {
     }
 
     /// Brings up to date the copies that a draw reads, which cannot be done inside a pass.
-    fn prepare<'a>(
-        &mut self,
-        draw: &'a Draw,
-        look: Look,
-        scale: f32,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Prepared<'a> {
-        let wires = look == Look::Wires;
+    fn prepare<'a>(&mut self, draw: &'a Draw, wires: bool, scale: f32, encoder: &mut Encoder) -> Prepared<'a> {
         let texture = draw.texture.as_ref().filter(|_| !wires);
         let (mut group, straight_texture) =
             texture.map(|texture| self.surfaces.bind(texture, &mut self.pipelines, encoder)).unzip();
-        // A device that cannot outline triangles shows the wires where they would be without the program.
-        let feed =
-            draw.feed().filter(|_| !wires || self.gpu.device.features().contains(wgpu::Features::POLYGON_MODE_LINE));
+        let feed = draw.feed();
+        let traits = draw.traits - Traits::SNAPPING;
         let program = match (&draw.mesh, feed) {
             (None, _) if wires => {
-                Program::Shapes((draw.traits | Traits::STROKED) - Traits::TEXTURED - Traits::GLYPH - Traits::ON_GRID)
+                Program::Shapes((traits | Traits::STROKED) - Traits::TEXTURED - Traits::GLYPH - Traits::ON_GRID)
             }
             // Each edit to a material compiles its pipelines anew, so the cheap traits share one.
             (None, _) if draw.staging.is_some() => {
-                Program::Shapes(draw.traits | Traits::CIRCLE | Traits::RECT | Traits::UNFILLED)
+                Program::Shapes(traits | Traits::CIRCLE | Traits::RECT | Traits::UNFILLED)
             }
-            (None, _) if scale != 1.0 => Program::Shapes(draw.traits - Traits::ON_GRID),
-            (None, _) => Program::Shapes(draw.traits),
+            (None, _) if scale != 1.0 => Program::Shapes(traits - Traits::ON_GRID),
+            (None, _) => Program::Shapes(traits),
             (Some(mesh), Some(feed)) => {
                 let formats: Vec<_> = feed.streams.iter().map(|stream| (stream.format, stream.per_instance)).collect();
                 Program::Raw { topology: mesh.topology, feed: digest((formats, feed.lacks, feed.sprites)), wires }
@@ -170,11 +174,11 @@ impl Painter {
         let effect =
             draw.staging.as_ref().and_then(|staging| staging.effect.as_ref()).filter(|_| !wires || feed.is_some());
         let staged = [scene, effect.and_then(|effect| self.bind_effect(effect, encoder))];
-        Prepared { program, effect, staged, group, straight_texture: straight_texture.unwrap_or(false) }
+        Prepared { draw, program, effect, staged, group, straight_texture: straight_texture.unwrap_or(false) }
     }
 
     /// `None` if the device will not run it.
-    fn bind_effect(&mut self, effect: &Effect, encoder: &mut wgpu::CommandEncoder) -> Option<Bound> {
+    fn bind_effect(&mut self, effect: &Effect, encoder: &mut Encoder) -> Option<Bound> {
         let layout = self.pipelines.user_layout(&effect.program)?;
         let entry = |(resource, (_, slot)): (&Resource, &(_, Slot))| match resource {
             Resource::Block(buffer) => Entry::block(&self.buffers, buffer),
@@ -188,95 +192,39 @@ impl Painter {
         Some(self.bindings.get(&self.gpu.device, &layout, entries))
     }
 
-    pub fn paint<'a>(
+    fn paint(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        pass: &Pass,
+        run: &Run,
         target: &Target,
-        clear: Option<Rgba>,
-        clears_depth: bool,
-        draws: impl Iterator<Item = (&'a Draw, Look)>,
-        timestamps: Option<wgpu::RenderPassTimestampWrites>,
+        stamps: &mut Option<Stamps>,
+        is_last: bool,
+        encoder: &mut Encoder,
     ) {
-        let draws: Vec<_> =
-            draws.map(|(draw, look)| (draw, look, self.prepare(draw, look, target.view.scale, encoder))).collect();
-        let layer_of = |draw: &Draw, look| if look == Look::Wires { Layer::Flat } else { draw.layer };
-        let has_depth = draws.iter().any(|(draw, look, _)| layer_of(draw, *look) != Layer::Flat);
-        let attaches_depth = has_depth || (clears_depth && target.depths.get().is_some());
+        let mut stamp = |is_last| stamps.as_mut().and_then(|stamps| stamps.for_pass(is_last));
+        let faded = run.fade.map(|fade| fade.work_out(target, &self.gpu, &mut self.pipelines, encoder, stamp(false)));
+        let prepare = |part: &Part| self.prepare(&pass.draws[part.draw], pass.wires, target.view.scale, encoder);
+        let prepared: Vec<_> = run.parts.iter().map(prepare).collect();
+
+        let clears_depth = run.opens && pass.clears_depth;
         let is_new = target.depths.get().is_none();
-        let depth = attaches_depth.then(|| target.depth_attachment(&self.gpu.device, clears_depth || is_new));
-        let mut pass = target.begin(encoder, clear, depth, timestamps);
-        let mut current = None;
-        for (draw, look, Prepared { program, effect, staged, group, straight_texture }) in draws {
-            let (blend, uniforms) = match look {
-                Look::Painted => (draw.blend, &target.for_painting),
-                Look::Wires => (Blend::Alpha, &target.for_wires),
-            };
-            let depth = attaches_depth.then(|| layer_of(draw, look));
-            let key = PipelineKey {
-                staged: draw.staging.is_some(),
-                depth,
-                ..target.pipeline_key(program, blend, straight_texture)
-            };
-            let identity = Some((key, look, effect.map(|effect| effect.program.id)));
-            if current != identity {
-                let pipeline = match effect {
-                    None => Some(self.pipelines.get(key)),
-                    Some(effect) => self.pipelines.get_with(key, &effect.program, draw.feed()),
-                };
-                let Some(pipeline) = pipeline else { continue };
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, uniforms, &[]);
-                if !matches!(program, Program::Raw { .. }) {
-                    pass.set_vertex_buffer(
-                        0,
-                        if draw.mesh.is_some() { &self.placements } else { &self.shapes }.slice(),
-                    );
-                }
-                current = identity;
-            }
-            if let Some(group) = &group {
-                pass.set_bind_group(1, group, &[]);
-            }
-            for (index, bound) in [2, GROUP].into_iter().zip(staged).filter_map(|(index, bound)| Some((index, bound?)))
-            {
-                pass.set_bind_group(index, &bound.group, &bound.offsets);
-            }
-            self.draw(&mut pass, draw, program);
-        }
-    }
-
-    fn draw(&self, pass: &mut wgpu::RenderPass, draw: &Draw, program: Program) {
-        let items = draw.items.clone();
-        let Some(mesh) = &draw.mesh else { return pass.draw(0..4, items) };
-        match (program, &mesh.feed) {
-            (Program::Strokes, _) => pass.draw(0..6 * segments(mesh), items),
-            (_, Some(feed)) => {
-                (0..)
-                    .zip(&feed.streams)
-                    .for_each(|(slot, stream)| pass.set_vertex_buffer(slot, self.buffers.slice(&stream.buffer)));
-                if feed.sprites {
-                    pass.draw(0..4, mesh.elements.clone())
-                } else {
-                    self.draw_elements(pass, mesh, 0..feed.instances)
-                }
-            }
-            (_, None) => {
-                let arrays = [&None, &mesh.colors, &mesh.tex_coords, &mesh.normals];
-                for (slot, buffer) in (1..).zip(&arrays[..if draw.staging.is_some() { 4 } else { 3 }]) {
-                    pass.set_vertex_buffer(slot, self.buffers.slice(buffer.as_ref().unwrap_or(&mesh.vertices)));
-                }
-                self.draw_elements(pass, mesh, items);
-            }
-        }
-    }
-
-    fn draw_elements(&self, pass: &mut wgpu::RenderPass, mesh: &MeshDraw, instances: Range<u32>) {
-        match &mesh.indices {
-            None => pass.draw(mesh.elements.clone(), instances),
-            Some(indices) => {
-                pass.set_index_buffer(self.buffers.slice(indices), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(mesh.elements.clone(), 0, instances);
-            }
-        }
+        let tests_depth = !pass.wires && prepared.iter().any(|prepared| prepared.draw.layer != Layer::Flat);
+        let has_depth = tests_depth || (clears_depth && !is_new);
+        let depth = has_depth.then(|| target.depth_attachment(&self.gpu.device, clears_depth || is_new));
+        let mut drawing = Drawing {
+            pass: target.begin(encoder, pass.clear.filter(|_| run.opens), depth, stamp(is_last)),
+            target,
+            pipelines: &mut self.pipelines,
+            buffers: &self.buffers,
+            shapes: &self.shapes,
+            placements: &self.placements,
+            wires: pass.wires,
+            has_depth,
+            current: None,
+            is_on_paper: false,
+        };
+        faded.iter().for_each(|faded| drawing.show(faded));
+        prepared.iter().zip(run.parts).for_each(|(prepared, part)| drawing.draw(prepared, part));
+        drawing.finish();
     }
 }

@@ -1,14 +1,16 @@
 //! The canvas's pixels, which last from frame to frame and through resizes.
 
-use super::FORMAT;
+use super::encoder::Encoder;
 use super::painter::Painter;
 use super::target::Target;
+use super::{FORMAT, Gpu};
 use crate::canvas::Frame;
 use crate::canvas::frame::View;
 use crate::geometry::Rgba;
 
 /// While paint lasts its texture only grows, so that shrinking a window and restoring it loses
 /// nothing. The next frame that wipes it gets a texture of just the right size.
+#[derive(Clone)]
 pub struct Painting {
     pub target: Target,
     /// The last wipe, which also fills whatever area is added.
@@ -17,16 +19,25 @@ pub struct Painting {
     stretched: bool,
 }
 
+fn last_wipe(frame: &Frame) -> Option<Rgba> {
+    frame.canvas_passes().rev().find_map(|pass| pass.clear)
+}
+
 impl Painting {
-    pub fn new(painter: &Painter, view: View, encoder: &mut wgpu::CommandEncoder) -> Self {
+    pub fn new(painter: &Painter, view: View, encoder: &mut Encoder) -> Self {
         let target = Target::new(&painter.gpu, &painter.pipelines, view, FORMAT);
         drop(target.begin(encoder, Some(Frame::BLANK), None, None));
         Self { target, backdrop: Frame::BLANK, stretched: false }
     }
 
-    pub fn prepare_for(&mut self, frame: &Frame, painter: &mut Painter, encoder: &mut wgpu::CommandEncoder) {
-        let wipe = frame.canvas_passes().rev().find_map(|pass| pass.clear);
-        let view = if wipe.is_some() { frame.view } else { self.grown_to(frame.view, painter.gpu.texture_side()) };
+    /// That of the target which the frame will be painted on.
+    pub fn view_for(&self, frame: &Frame, gpu: &Gpu) -> View {
+        if last_wipe(frame).is_some() { frame.view } else { self.grown_to(frame.view, gpu.texture_side()) }
+    }
+
+    pub fn prepare_for(&mut self, frame: &Frame, painter: &mut Painter, encoder: &mut Encoder) {
+        let wipe = last_wipe(frame);
+        let view = self.view_for(frame, &painter.gpu);
         if view != self.target.view {
             let target = Target::new(&painter.gpu, &painter.pipelines, view, FORMAT);
             if wipe.is_none() {

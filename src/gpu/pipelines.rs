@@ -1,18 +1,18 @@
 //! A pipeline for each way that a shader is used, ours or a user's.
 
-use super::programs::{Program, Recipe};
+use super::blending::Equation;
+use super::programs::{Program, Recipe, Wash};
 use super::target::DEPTH_FORMAT;
-use crate::canvas::Blend;
 use crate::canvas::staging::{Feed, Layer};
 use crate::shader::{self, Slot, StageKind, TextureKind};
 use foldhash::HashMap;
 use std::sync::{Arc, Weak};
-use wgpu::{BindingType, BlendComponent, BlendFactor, BlendOperation, ShaderStages};
+use wgpu::{BindingType, ShaderStages};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PipelineKey {
     pub program: Program,
-    pub blend: Blend,
+    pub blend: Equation,
     pub format: wgpu::TextureFormat,
     pub samples: u32,
     pub straight_target: bool,
@@ -21,21 +21,6 @@ pub struct PipelineKey {
     pub staged: bool,
     /// `None` in a pass with no depth buffer.
     pub depth: Option<Layer>,
-}
-
-/// For colours that are premultiplied by their alpha, as the shaders' and the canvas's are.
-fn blend_state(blend: Blend) -> Option<wgpu::BlendState> {
-    use BlendFactor::{Dst, One, OneMinusSrc, OneMinusSrcAlpha};
-    let (src_factor, dst_factor, operation) = match blend {
-        Blend::Alpha => (One, OneMinusSrcAlpha, BlendOperation::Add),
-        Blend::Add => (One, One, BlendOperation::Add),
-        Blend::Subtract => (One, One, BlendOperation::ReverseSubtract),
-        Blend::Multiply => (Dst, OneMinusSrcAlpha, BlendOperation::Add),
-        Blend::Screen => (One, OneMinusSrc, BlendOperation::Add),
-        Blend::Replace => return None,
-    };
-    let color = BlendComponent { src_factor, dst_factor, operation };
-    Some(wgpu::BlendState { color, alpha: BlendComponent::OVER })
 }
 
 fn depth_state(layer: Layer) -> wgpu::DepthStencilState {
@@ -65,6 +50,8 @@ pub struct Pipelines {
     pub mirrors_layout: wgpu::BindGroupLayout,
     pub picture_layout: wgpu::BindGroupLayout,
     pub scene_layout: wgpu::BindGroupLayout,
+    pub precise_layout: wgpu::BindGroupLayout,
+    pub fade_layout: wgpu::BindGroupLayout,
     made: HashMap<PipelineKey, wgpu::RenderPipeline>,
     /// By the id of the program.
     users: HashMap<u64, UserPipelines>,
@@ -139,6 +126,8 @@ impl Pipelines {
             mirrors_layout: layout(device, [(ShaderStages::VERTEX, WORDS); 3]),
             picture_layout: layout(device, [PICTURE, SAMPLER].map(|ty| (ShaderStages::FRAGMENT, ty))),
             scene_layout: layout(device, [(ShaderStages::VERTEX_FRAGMENT, block(UNIFORMS, true))]),
+            precise_layout: layout(device, [(ShaderStages::FRAGMENT, WORDS)]),
+            fade_layout: layout(device, [block(UNIFORMS, false), PICTURE].map(|ty| (ShaderStages::FRAGMENT, ty))),
             made: HashMap::default(),
             users: HashMap::default(),
             refused: None,
@@ -197,6 +186,9 @@ impl Pipelines {
         let scene = key.staged.then_some(&self.scene_layout);
         let mut groups = match key.program {
             Program::Copy(_) => vec![target, target, picture],
+            Program::Wash(Wash::Paper) => vec![target],
+            Program::Wash(Wash::ShowBytes | Wash::ShowFloats) => vec![target, Some(&self.precise_layout)],
+            Program::Wash(_) => vec![target, Some(&self.precise_layout), Some(&self.fade_layout)],
             Program::Strokes => vec![target, Some(&self.mirrors_layout), scene, user],
             program => vec![target, picture.filter(|_| program.is_textured()), scene, user],
         };
@@ -219,7 +211,7 @@ impl Pipelines {
                 Some(wgpu::VertexBufferLayout { array_stride: *array_stride, step_mode: *step_mode, attributes })
             })
             .collect();
-        let output = wgpu::ColorTargetState { blend: blend_state(key.blend), ..key.format.into() };
+        let output = wgpu::ColorTargetState { blend: key.blend.state(), ..key.format.into() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(&layout),

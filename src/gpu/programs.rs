@@ -1,5 +1,6 @@
 //! The built-in shaders, and how each is put together with a scene or a user's code.
 
+use super::blending::Equation;
 use super::pipelines::PipelineKey;
 use crate::canvas::Blend;
 use crate::canvas::frame::{Placement, Shape, Topology, Traits};
@@ -25,6 +26,17 @@ pub enum Copying {
     Flipped,
 }
 
+/// A draw that covers its whole target. Each is an entry point in `washes.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Wash {
+    Paper,
+    FadeBytes,
+    ShowBytes,
+    FadeFloats,
+    ShowFloats,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     /// With code for only these traits: a software GPU pays for every branch, taken or not.
@@ -44,6 +56,7 @@ pub enum Program {
         wires: bool,
     },
     Copy(Copying),
+    Wash(Wash),
 }
 
 impl Program {
@@ -70,7 +83,7 @@ fn shapes() -> VertexBuffer {
 }
 
 fn placements() -> VertexBuffer {
-    let attributes = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Unorm8x4, 5 => Float32, 6 => Float32, 7 => Uint32x3, 8 => Float32x4, 9 => Float32x2];
+    let attributes = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Unorm8x4, 5 => Float32, 6 => Float32, 7 => Uint32x3, 8 => Float32x4, 9 => Float32x2, 10 => Snorm16x2];
     (size_of::<Placement>() as u64, VertexStepMode::Instance, attributes.into())
 }
 
@@ -103,7 +116,7 @@ pub struct Recipe {
 impl Recipe {
     pub fn new(key: PipelineKey, user: Option<&shader::Program>, feed: Option<&Feed>) -> Self {
         let mut flags = vec![
-            ("hard_edges", key.blend == Blend::Replace),
+            ("hard_edges", key.blend == Equation::Of(Blend::Replace)),
             ("straight_target", key.straight_target),
             ("straight_texture", key.straight_texture),
             ("float_target", key.format != super::FORMAT),
@@ -159,6 +172,10 @@ impl Recipe {
                     Topology::LineStrip | Topology::LineLoop => PrimitiveTopology::LineStrip,
                 };
                 (&[], (0..).zip(streams).map(buffer).collect(), topology)
+            }
+            Program::Wash(wash) => {
+                entry_points[1] = wash.into();
+                (&[include_str!("shaders/washes.wgsl")], Vec::new(), PrimitiveTopology::TriangleStrip)
             }
             Program::Copy(copying) => {
                 entry_points = match copying {
@@ -246,7 +263,7 @@ mod tests {
             [MATERIAL, RAW].map(|code| shader::compile(None, &Text::new(Origin::Inline, code), &mut NoFiles).unwrap());
         let key = |program, staged| PipelineKey {
             program,
-            blend: Blend::Alpha,
+            blend: Equation::Of(Blend::Alpha),
             format: crate::gpu::FORMAT,
             samples: 1,
             straight_target: false,
@@ -263,6 +280,9 @@ mod tests {
         }
         for copying in [Copying::ToScale, Copying::Stretched, Copying::Exact, Copying::Flipped] {
             assert_translates(&Recipe::new(key(Program::Copy(copying), false), None, None));
+        }
+        for wash in <Wash as strum::VariantArray>::VARIANTS {
+            assert_translates(&Recipe::new(key(Program::Wash(*wash), false), None, None));
         }
         let feed = Feed { streams: Vec::new(), instances: 1, lacks: [false; 2], sprites: true };
         let program = Program::Raw { topology: Topology::Points, feed: 0, wires: false };

@@ -2,6 +2,7 @@
 
 use super::Gpu;
 use super::buffers::filled_buffer;
+use super::encoder::Encoder;
 use super::mipmaps::Mipmaps;
 use super::pipelines::{Pipelines, bind};
 use super::programs::Copying;
@@ -35,7 +36,7 @@ impl Picture {
         sampling: Sampling,
         gpu: &Gpu,
         pipelines: &mut Pipelines,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
     ) -> wgpu::TextureView {
         if !sampling.mipmaps {
             return self.target.texture.clone();
@@ -82,7 +83,7 @@ impl Surfaces {
         straight: bool,
         keep: bool,
         pipelines: &mut Pipelines,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
     ) -> Target {
         let must_spare = self.originals.as_ref().is_some_and(|originals| !originals.contains_key(&surface.id));
         let mut before = self.resident.remove(&surface.id);
@@ -101,7 +102,7 @@ impl Surfaces {
         self.resident.entry(surface.id).or_insert(resident).held.target.clone()
     }
 
-    pub fn write(&mut self, uploads: &[PixelUpload], pipelines: &mut Pipelines, encoder: &mut wgpu::CommandEncoder) {
+    pub fn write(&mut self, uploads: &[PixelUpload], pipelines: &mut Pipelines, encoder: &mut Encoder) {
         let padded_row = |upload: &PixelUpload| (upload.width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         // One staging buffer serves a run of small uploads, such as a line's glyphs.
         for batch in uploads.chunk_by(|a, b| a.bytes.len().max(b.bytes.len()) < 1 << 16).flat_map(|run| run.chunks(256))
@@ -145,7 +146,7 @@ impl Surfaces {
         &mut self,
         Binding { surface, sampling, form }: &Binding,
         pipelines: &mut Pipelines,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
     ) -> (wgpu::TextureView, wgpu::Sampler) {
         let gpu = &self.gpu;
         let Resident { held, converted, .. } =
@@ -179,7 +180,7 @@ impl Surfaces {
         &mut self,
         binding: &Binding,
         pipelines: &mut Pipelines,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Encoder,
     ) -> (wgpu::BindGroup, bool) {
         let (view, sampler) = self.sampled(binding, pipelines, encoder);
         let resident = self.resident.get_mut(&binding.surface.id).expect("it was just sampled");

@@ -1,13 +1,16 @@
 //! A texture to draw into.
 
+use super::blending::{Equation, Opacity};
 use super::buffers::filled_buffer;
+use super::encoder::Encoder;
+use super::fade::PreciseCopy;
 use super::pipelines::{PipelineKey, Pipelines, bind};
 use super::programs::{Copying, Program};
 use super::{FORMAT, Gpu};
 use crate::canvas::frame::View;
 use crate::canvas::{Blend, Format};
 use crate::geometry::Rgba;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use wgpu::{BindingResource, TextureUsages as Usage};
 
@@ -54,6 +57,9 @@ pub struct Target {
     multisampled: Option<wgpu::TextureView>,
     /// Made when a camera first needs it.
     pub depths: Rc<OnceCell<wgpu::TextureView>>,
+    /// Made when a fade first needs it.
+    pub precise: Rc<RefCell<Option<PreciseCopy>>>,
+    pub opacity: Rc<Cell<Opacity>>,
     pub for_painting: wgpu::BindGroup,
     pub for_wires: wgpu::BindGroup,
     as_picture: wgpu::BindGroup,
@@ -88,6 +94,8 @@ impl Target {
             multisampled: (view.multisampled && gpu.can_multisample())
                 .then(|| texture(device, size, format, SAMPLES, Usage::RENDER_ATTACHMENT)),
             depths: Rc::default(),
+            precise: Rc::default(),
+            opacity: Rc::default(),
             for_painting: uniforms(0),
             for_wires: uniforms(1),
             as_picture: bind(device, &pipelines.picture_layout, &picture),
@@ -95,9 +103,21 @@ impl Target {
         }
     }
 
-    pub fn pipeline_key(&self, program: Program, blend: Blend, straight_texture: bool) -> PipelineKey {
-        let (format, samples, straight_target) = (self.texture.texture().format(), self.samples(), self.straight);
-        PipelineKey { program, blend, format, samples, straight_target, straight_texture, staged: false, depth: None }
+    pub fn pipeline_key(&self, program: Program, blend: Equation, straight_texture: bool) -> PipelineKey {
+        PipelineKey {
+            program,
+            blend,
+            format: self.format(),
+            samples: self.samples(),
+            straight_target: self.straight,
+            straight_texture,
+            staged: false,
+            depth: None,
+        }
+    }
+
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.texture.texture().format()
     }
 
     fn samples(&self) -> u32 {
@@ -115,11 +135,15 @@ impl Target {
 
     pub fn begin<'a>(
         &self,
-        encoder: &'a mut wgpu::CommandEncoder,
+        encoder: &'a mut Encoder,
         clear: Option<Rgba>,
         depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment>,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) -> wgpu::RenderPass<'a> {
+        if let Some([.., alpha]) = clear {
+            self.opacity.set(if alpha == u8::MAX { Opacity::Opaque } else { Opacity::Translucent });
+            self.precise.borrow_mut().iter_mut().for_each(|precise| precise.is_current = false);
+        }
         let load = clear.map_or(wgpu::LoadOp::Load, |color| {
             let [r, g, b, a] = color.map(|channel| f64::from(channel) / 255.0);
             let by = if self.straight { 1.0 } else { a };
@@ -131,7 +155,7 @@ impl Target {
             depth_slice: None,
             ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
         };
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        encoder.begin_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment)],
             depth_stencil_attachment,
             timestamp_writes,
@@ -140,29 +164,20 @@ impl Target {
     }
 
     /// Takes on `source`'s picture, with `backdrop` wherever that does not reach.
-    pub fn copy_from(
-        &self,
-        source: &Self,
-        backdrop: Rgba,
-        pipelines: &mut Pipelines,
-        encoder: &mut wgpu::CommandEncoder,
-    ) {
+    pub fn copy_from(&self, source: &Self, backdrop: Rgba, pipelines: &mut Pipelines, encoder: &mut Encoder) {
         self.draw_copy(source, Copying::ToScale, &mut self.begin(encoder, Some(backdrop), None, None), pipelines);
+        self.opacity.set(self.opacity.get().max(source.opacity.get()));
     }
 
     /// Takes on `source`'s picture, all over.
-    pub fn fill_from(
-        &self,
-        source: &Self,
-        copying: Copying,
-        pipelines: &mut Pipelines,
-        encoder: &mut wgpu::CommandEncoder,
-    ) {
+    pub fn fill_from(&self, source: &Self, copying: Copying, pipelines: &mut Pipelines, encoder: &mut Encoder) {
         self.draw_copy(source, copying, &mut self.begin(encoder, Some([0; 4]), None, None), pipelines);
+        self.opacity.set(source.opacity.get());
     }
 
     fn draw_copy(&self, source: &Self, copying: Copying, pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines) {
-        pass.set_pipeline(pipelines.get(self.pipeline_key(Program::Copy(copying), Blend::Replace, source.straight)));
+        let key = self.pipeline_key(Program::Copy(copying), Equation::Of(Blend::Replace), source.straight);
+        pass.set_pipeline(pipelines.get(key));
         for (index, group) in (0..).zip([&self.for_painting, &source.for_painting, &source.as_picture]) {
             pass.set_bind_group(index, group, &[]);
         }

@@ -18,6 +18,25 @@ pub struct Timer {
     pub latest: Option<Duration>,
 }
 
+/// The timestamps that some passes have yet to write.
+pub struct Stamps<'a> {
+    queries: &'a wgpu::QuerySet,
+    starts: bool,
+    ends: bool,
+}
+
+impl<'a> Stamps<'a> {
+    pub fn for_pass(&mut self, is_last: bool) -> Option<wgpu::RenderPassTimestampWrites<'a>> {
+        let starts = std::mem::take(&mut self.starts);
+        let ends = self.ends && is_last;
+        (starts || ends).then_some(wgpu::RenderPassTimestampWrites {
+            query_set: self.queries,
+            beginning_of_pass_write_index: starts.then_some(0),
+            end_of_pass_write_index: ends.then_some(1),
+        })
+    }
+}
+
 impl Timer {
     /// `None` on a device without timestamps.
     pub fn new(gpu: &Gpu) -> Option<Self> {
@@ -52,12 +71,9 @@ impl Timer {
         self.pending.is_none()
     }
 
-    pub fn stamps(&self, first_pass: bool, last_pass: bool) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        (first_pass || last_pass).then_some(wgpu::RenderPassTimestampWrites {
-            query_set: &self.queries,
-            beginning_of_pass_write_index: first_pass.then_some(0),
-            end_of_pass_write_index: last_pass.then_some(1),
-        })
+    /// For some passes that may be the first of a frame, or its last.
+    pub fn stamps(&self, starts: bool, ends: bool) -> Stamps<'_> {
+        Stamps { queries: &self.queries, starts, ends }
     }
 
     pub fn finish(&mut self, encoder: &mut wgpu::CommandEncoder) {

@@ -1,9 +1,9 @@
 //! Runs a session on the caller's thread or on one of its own.
 
+use super::playback::SharedPlayback;
 use crate::canvas::Readback;
-use crate::canvas::frame::Probe;
+use crate::canvas::frame::{Probe, Surface};
 use crate::geometry::pixels::Pixels;
-use crate::gpu::SharedRenderer;
 use crate::live::{Request, STACK_BYTES, Session, Setup, Update, Wake};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
@@ -44,17 +44,32 @@ impl Readback for Mailbox {
     }
 }
 
+/// An Fbo that the script is waiting for.
+pub struct Reading {
+    surface: Surface,
+    reply: Sender<Result<Pixels, String>>,
+}
+
 pub enum Driver {
-    Inline { session: Box<Session>, finished: Option<Box<Update>> },
-    Threaded { requests: Sender<Errand>, messages: Receiver<Message>, renderer: SharedRenderer, busy: bool },
+    Inline {
+        session: Box<Session>,
+        finished: Option<Box<Update>>,
+    },
+    Threaded {
+        requests: Sender<Errand>,
+        messages: Receiver<Message>,
+        playback: SharedPlayback,
+        reading: Option<Reading>,
+        busy: bool,
+    },
 }
 
 impl Driver {
-    pub fn inline(setup: Setup, renderer: SharedRenderer) -> Self {
-        Self::Inline { session: Box::new(Session::new(setup, Box::new(renderer))), finished: None }
+    pub fn inline(setup: Setup, playback: SharedPlayback) -> Self {
+        Self::Inline { session: Box::new(Session::new(setup, Box::new(playback))), finished: None }
     }
 
-    pub fn threaded(setup: Setup, renderer: SharedRenderer, wake: Wake) -> Self {
+    pub fn threaded(setup: Setup, playback: SharedPlayback, wake: Wake) -> Self {
         let ((requests, incoming), (outgoing, messages)) = (channel(), channel());
         let serve = move || {
             let mailbox = Mailbox(outgoing, wake);
@@ -68,11 +83,16 @@ impl Driver {
         };
         // If no thread can be had, the channels close and `take` says so.
         std::thread::Builder::new().name("script".into()).stack_size(STACK_BYTES).spawn(serve).ok();
-        Self::Threaded { requests, messages, renderer, busy: false }
+        Self::Threaded { requests, messages, playback, reading: None, busy: false }
     }
 
     pub fn is_busy(&self) -> bool {
         matches!(self, Self::Threaded { busy: true, .. })
+    }
+
+    /// Whether the GPU is part of the way through an Fbo that the script wants to read.
+    pub fn is_reading(&self) -> bool {
+        matches!(self, Self::Threaded { reading: Some(_), .. })
     }
 
     pub fn ask(&mut self, request: Request) {
@@ -94,23 +114,30 @@ impl Driver {
     /// The answer to the last request, if it has not been taken and is ready in time. Meanwhile
     /// this reads Fbos for the script, so all earlier answers must have been played.
     pub fn take(&mut self, patience: Duration) -> Result<Option<Update>, Crashed> {
-        let (messages, renderer, busy) = match self {
+        let (messages, playback, reading, busy) = match self {
             Self::Inline { finished, .. } => return Ok(finished.take().map(|update| *update)),
-            Self::Threaded { messages, renderer, busy, .. } => (messages, renderer, busy),
+            Self::Threaded { messages, playback, reading, busy, .. } => (messages, playback, reading, busy),
         };
-        let (began, mut patience) = (Instant::now(), patience);
+        let began = Instant::now();
+        let mut patience = patience;
         loop {
+            if let Some(Reading { surface, reply }) = reading {
+                let left = patience.saturating_sub(began.elapsed());
+                let Some(pixels) = playback.borrow_mut().read(surface, Some(left)) else { return Ok(None) };
+                reply.send(pixels).ok();
+                *reading = None;
+                patience = patience.max(LINGER);
+                if began.elapsed() > patience {
+                    return Ok(None);
+                }
+            }
             match messages.recv_timeout(patience.saturating_sub(began.elapsed())) {
                 Ok(Message::Finished(update)) => {
                     *busy = false;
                     return Ok(Some(*update));
                 }
                 Ok(Message::Read(probe, reply)) => {
-                    reply.send(renderer.read(probe)).ok();
-                    patience = patience.max(LINGER);
-                    if began.elapsed() > patience {
-                        return Ok(None);
-                    }
+                    *reading = Some(Reading { surface: playback.borrow_mut().queue_probe(probe), reply });
                 }
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Err(RecvTimeoutError::Disconnected) => return Err(Crashed),

@@ -5,6 +5,7 @@ mod driver;
 mod exchange;
 mod options;
 mod param_file;
+mod playback;
 mod variables;
 
 pub use options::Options;
@@ -15,8 +16,10 @@ use crate::gpu::{Gpu, GpuError, Renderer, SharedRenderer, Wireframe, Work};
 use crate::live::{Inspect, Request, Setup, Status, Wake};
 use crate::script::{Control, Event, Location, PrintLog};
 use driver::Driver;
+use exchange::Playing;
 use foldhash::HashMap;
 use param_file::ParamFile;
+use playback::{Playback, SharedPlayback};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -42,6 +45,8 @@ pub struct Stats {
     pub script: Duration,
     /// Turning that into GPU commands, and submitting them.
     pub encode: Duration,
+    /// Waiting for the GPU between the pieces of a heavy frame.
+    pub wait: Duration,
     /// For the latest frame that the GPU has finished. `None` on a device without timestamps.
     pub gpu: Option<Duration>,
     pub work: Work,
@@ -53,7 +58,11 @@ pub struct Stats {
 pub struct Sketch {
     driver: Driver,
     renderer: SharedRenderer,
+    playback: SharedPlayback,
+    /// A heavy frame that the GPU has not been sent all of. The script is idle meanwhile.
+    playing: Option<Playing>,
     control: Arc<Control>,
+    wake: Wake,
     /// What has come in since the last request.
     pending: Request,
     viewport: Option<Viewport>,
@@ -92,7 +101,7 @@ impl Sketch {
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Self {
         let wake: Wake = Arc::new(wake);
-        Self::new(path.into(), gpu, options, wake.clone(), |setup, renderer| Driver::threaded(setup, renderer, wake))
+        Self::new(path.into(), gpu, options, wake.clone(), |setup, playback| Driver::threaded(setup, playback, wake))
     }
 
     fn new(
@@ -100,16 +109,21 @@ impl Sketch {
         gpu: &Gpu,
         options: Options,
         wake: Wake,
-        driver: impl FnOnce(Setup, SharedRenderer) -> Driver,
+        driver: impl FnOnce(Setup, SharedPlayback) -> Driver,
     ) -> Self {
         let (control, printed) = (Arc::<Control>::default(), PrintLog::default());
         let renderer = SharedRenderer::new(Renderer::new(gpu).into());
         let params = ParamFile::beside(Some(path.as_path()).filter(|_| options.source.is_none()));
-        let setup = options.into_setup(path, gpu.limits(), control.clone(), printed.clone(), wake);
+        let playback =
+            SharedPlayback::new(Playback::new(renderer.clone(), control.clone(), options.budget.time).into());
+        let setup = options.into_setup(path, gpu.limits(), control.clone(), printed.clone(), wake.clone());
         Self {
-            driver: driver(setup, renderer.clone()),
+            driver: driver(setup, playback.clone()),
             renderer,
+            playback,
+            playing: None,
             control,
+            wake,
             pending: Request::default(),
             inspect: Inspect::default(),
             has_question: false,
@@ -190,14 +204,14 @@ impl Sketch {
         }
     }
 
-    /// Interrupts the code that a spawned sketch is running, with an error at its line.
+    /// Interrupts the code that a spawned sketch is running, or its drawing on the GPU, with an error at its line.
     pub fn stop(&self) {
         self.control.stop.store(true, Relaxed);
     }
 
-    /// The loop that has kept a spawned sketch's frame or set-up going for more than a second.
+    /// The loop or the draw that has kept a spawned sketch's frame or set-up going for more than a second.
     pub fn stuck_at(&self) -> Option<Location> {
-        self.control.stuck_at()
+        self.playback.borrow().stuck_at().or_else(|| self.control.stuck_at())
     }
 
     pub fn status(&self) -> &Status {
@@ -217,7 +231,7 @@ impl Sketch {
         self.renderer.borrow_mut().picture(|_| Wireframe::Off)
     }
 
-    /// The picture with straight alpha. This waits for the GPU.
+    /// The picture with straight alpha. This waits for the GPU, but not for a spawned sketch's unfinished frame.
     pub fn pixels(&mut self) -> Result<image::RgbaImage, Error> {
         Ok(self.renderer.borrow_mut().pixels()?)
     }
@@ -230,15 +244,20 @@ impl Sketch {
         }
     }
 
-    /// As [`Sketch::texture`], with the wireframes that are switched on.
+    /// As [`Sketch::texture`], with the wireframes that are switched on. Those of a heavy frame take several calls,
+    /// and until they are all there [`Sketch::collect`] has news.
     pub fn texture_with_wireframes(&mut self) -> wgpu::TextureView {
         self.wireframe_by_name.retain(|_, wireframe| *wireframe != Wireframe::Off);
         let chosen = self.status.meshes.iter().filter_map(|row| Some((row, *self.wireframe_by_name.get(&*row.name)?)));
         let by_id: HashMap<_, _> =
             chosen.flat_map(|(row, wireframe)| row.ids.iter().map(move |id| (*id, wireframe))).collect();
-        self.renderer
-            .borrow_mut()
-            .picture(|id| id.and_then(|id| by_id.get(&id).copied()).unwrap_or(self.wireframe_of_all))
+        let renderer = &mut *self.renderer.borrow_mut();
+        let picture = renderer.picture(|id| id.and_then(|id| by_id.get(&id).copied()).unwrap_or(self.wireframe_of_all));
+        if renderer.has_unfinished_wireframes() {
+            self.has_news = true;
+            (self.wake)();
+        }
+        picture
     }
 }
 

@@ -137,3 +137,39 @@ fn mistakes_with_fbos_are_explained() {
         assert!(live.error().to_string().contains(expected) && live.error_line() == 2, "{}", live.error());
     }
 }
+
+#[test]
+fn multiplying_into_a_clear_fbo_looks_as_it_does_on_white() {
+    let drawings = [
+        r#"fill("red"); rect(0, 0, 50, 50); fill(0, 200, 255, 150); circle(50, 50, 30); circle(60, 50, 30);"#,
+        r#"fill(200, 90, 0); text_size(40); text("ink", 9, 60); polygon([[9, 9], [90, 30], [50, 90]]); stamp.draw(20, 20, 60, 60);"#,
+        r#"tint(255, 200, 0, 200); Mesh(#{ vertices: [[0, 0], [99, 0], [50, 99]] }).draw(); stroke("teal"); stroke_width(9); polyline([[0, 9], [50, 70], [99, 9]]);"#,
+        r#"with Shader(`vec4 shade(Material m) { return vec4(m.uv, 0, .8); }`) { rect(9, 9, 70, 70); rect(30, 30, 70, 70); }"#,
+        r#"with Camera() { tint("gold"); sphere(1).draw(); }"#,
+        r#"for i in 0..6 { blend(if i % 2 == 0 { "multiply" } else { "alpha" }); fill(i * 40, 200, 99, 128); circle(20 + i * 9, 50, 20); }"#,
+    ];
+    for (drawing, format) in drawings.into_iter().flat_map(|drawing| FORMATS.map(|format| (drawing, format))) {
+        let set_up = r#"smooth(false); background(255); let stamp = Fbo(2, 2); with stamp { clear(0, 255, 99, 150); }"#;
+        let paint = format!(
+            r#"with style(#{{ fill: Color(0, 0, 255, 99) }}) {{ rect(0, 40, 100, 60); blend("multiply"); {drawing} }}"#
+        );
+        let straight = picture(&format!("{set_up} {paint}"));
+        let layered = picture(&format!(
+            "{set_up} let layer = Fbo(100, 100, {format:?}); with layer {{ {paint} }} layer.draw(0, 0);"
+        ));
+        let most = straight.iter().zip(layered.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+        assert!(most <= 3, "{drawing} differs by {most} in {format}");
+    }
+}
+
+#[test]
+fn multiply_keeps_what_is_clear_and_what_glows() {
+    let drawn = picture(r#"clear(); blend("multiply"); fill(255, 0, 0, 102); rect(0, 0, 9, 9);"#);
+    assert_eq!([4, 20].map(|x| drawn.get_pixel(x, 4).0), [[255, 0, 0, 102], [0; 4]]);
+    let drawn = picture(
+        r#"let layer = Fbo(100, 100);
+        with layer { blend("add"); fill(255, 128); rect(0, 0, 9, 9); rect(0, 0, 9, 9); blend("multiply"); fill("red"); rect(20, 0, 9, 9); }
+        blend("alpha"); layer.draw(0, 0);"#,
+    );
+    assert_eq!([4, 24].map(|x| drawn.get_pixel(x, 4).0), [WHITE, RED]);
+}

@@ -13,6 +13,7 @@ mod errors;
 mod examples;
 mod exports;
 mod fbos;
+mod heavy_frames;
 mod imports;
 mod input;
 mod language;

@@ -1,4 +1,5 @@
-use crate::support::{BLACK, BLUE, GREEN, Live, RED, WHITE, assert_near, brightest, ink, picture};
+use crate::support::{BLACK, BLUE, GPU, GREEN, Live, RED, WHITE, assert_near, brightest, ink, picture};
+use kiln_live::{Options, Sketch};
 use std::f64::consts::PI;
 
 #[test]
@@ -101,4 +102,87 @@ fn with_restores_on_every_way_out() {
         rect(0, 0, 10, 10);"#,
     );
     assert_eq!((ink(&drawn), drawn.get_pixel(5, 5).0), (100.0, WHITE));
+}
+
+fn at_scale(source: &str, scale: f32) -> Live {
+    Live::prepare(&[("sketch.rhai", source)], |path, options| Sketch::open(path, &GPU, Options { scale, ..options }))
+}
+
+#[test]
+fn a_fade_follows_the_exact_curve_and_ends_on_its_colour() {
+    const FROM: [u8; 3] = [255, 0, 100];
+    const TO: [u8; 3] = [0, 255, 171];
+    let cases = [
+        (1, "", "background(veil);", 1.0),
+        (10, "smooth(true);", "background(veil); circle(0, 0, 1);", 1.5),
+        (5, "stroke(9);", "fill(veil); rect(0, 0, width, height);", 2.3),
+        (200, "", "fill(veil); translate(4, 4); rotate(1); rect(-50, -50, 100, 100);", 1.0),
+        (10, "", "with layer { fill(veil); rect(-1, -1, 99, 99); } layer.draw(0, 0);", 1.0),
+        (3, "", "with floats { background(veil); } floats.draw(0, 0);", 1.0),
+    ];
+    for (alpha, set_up, fade, scale) in cases {
+        let source = format!(
+            "size(8, 8); {set_up} let veil = Color({}, {}, {}, {alpha}); let layer = Fbo(8, 8); let floats = Fbo(8, 8, \"rgba16f\");
+            background({FROM:?}); with layer {{ background({FROM:?}); }} with floats {{ background({FROM:?}); }}
+            fn draw() {{ {fade} }}",
+            TO[0], TO[1], TO[2]
+        );
+        let mut live = at_scale(&source, scale);
+        let frames = 255 / alpha;
+        for step in 1..=8 {
+            live.run(frames).assert_runs();
+            let left = (1.0 - alpha as f64 / 255.0).powi((step * frames) as i32);
+            for ((found, from), to) in live.pixel(5, 5).into_iter().zip(FROM).zip(TO) {
+                assert_near(found.into(), f64::from(to) + (f64::from(from) - f64::from(to)) * left, 1.0);
+            }
+        }
+        assert_eq!(live.pixel(5, 5)[..3], TO, "{fade}");
+    }
+}
+
+#[test]
+fn fades_within_one_frame_are_exact_too() {
+    for between in ["", "circle(0, 0, 1);"] {
+        let drawn = picture(&format!("background(255); for i in 0..200 {{ background(0, 5); {between} }}"));
+        assert_eq!(drawn.get_pixel(50, 50).0, [5, 5, 5, 255]);
+    }
+}
+
+#[test]
+fn tiles_meet_with_no_seam_at_any_scale() {
+    let each = |tile: &str| format!("for x in -4..24 {{ for y in -4..24 {{ {tile} }} }}");
+    let cases = [
+        (each("rect(x, y, 1, 1);"), 255),
+        (format!("fill(255, 100); {}", each("rect(x, y, 1, 1);")), 100),
+        (format!("fill(255, 100); translate(0.3, 0.6); scale(1.7, 1.1); {}", each("rect(x * 3, y, 3, 1);")), 100),
+        (format!("scale(1.3); {}", each("with transform() { translate(x * 2, y * 2); rect(0, 0, -2, 2); }")), 255),
+        (format!("translate(20, 0); rotate(PI / 2); {}", each("rect(x * 3, y * 3, 3, 3);")), 255),
+        (format!("let tile = Fbo(3, 3); with tile {{ background(200); }} {}", each("tile.draw(x * 3, y * 3);")), 200),
+        (
+            format!("let all = Fbo(20, 20); with all {{ scale(1.5); {} }} all.draw(0, 0);", each("rect(x, y, 1, 1);")),
+            255,
+        ),
+        ("for x in 0..20 { rect(x, -0.5 - x * 0.1, 1, 30); }".to_owned(), 255),
+    ];
+    for (tiles, level) in cases {
+        for (scale, smooth) in [(0.75, false), (1.25, true), (1.5, false), (2.3, false)] {
+            let mut live = at_scale(&format!("size(20, 20); smooth({smooth}); {tiles}"), scale);
+            live.run(1).assert_runs();
+            assert!(live.pixels().pixels().all(|pixel| pixel[0] == level), "{tiles} has seams at {scale}");
+        }
+    }
+}
+
+#[test]
+fn other_rectangles_keep_their_smooth_edges_and_thin_ones_still_show() {
+    let ink_at = |source: &str, scale| ink(&at_scale(&format!("size(20, 20); {source}"), scale).run(1).pixels());
+    for smooth in ["rect(2.3, 2.6, 5, 5);", "translate(0.3, 0.6); rect(2, 2, 5, 5);", "rotate(0.1); rect(4, 2, 5, 5);"]
+    {
+        assert_near(ink_at(smooth, 1.5), 25.0 * 2.25, 0.3);
+    }
+    assert_near(ink_at("scale(1.1); rect(2, 2, 5, 5);", 1.0), 25.0 * 1.21, 0.3);
+    for x in 0..4 {
+        assert!(ink_at(&format!("rect({x}, 0, 1, 20);"), 0.5) >= 4.9);
+        assert!(ink_at(&format!("fill(255, 128); rect({x}, 0, 1, 20);"), 0.5) >= 2.4);
+    }
 }

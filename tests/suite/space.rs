@@ -261,3 +261,43 @@ fn moving_cubes_are_one_draw_call_and_so_are_translucent_ones() {
         assert_eq!((live.sketch.stats().work.draw_calls, live.sketch.stats().work.sent.uploads), (1, 1));
     }
 }
+
+#[test]
+fn later_shapes_cover_the_lines_in_their_plane() {
+    let strokes = [
+        r#"fill("red"); rect(-1, -1, 2, 2); line(-1, 0, 1, 0);"#,
+        "no_fill(); circle(0, 0, 1); triangle(-1, -1, 1, -1, 0, 1); polyline([[-1, 0], [0, 1], [1, 0]]);",
+        r#"tint("lime"); Mesh(#{ vertices: [[0, 0], [1, 0.5]], mode: "points" }).draw();"#,
+        "for i in 0..900 { line(-1, i / 900.0, 1, 0); }",
+        r#"fill("red"); for i in 0..400 { circle(cos(i * 1.0), sin(i * 1.0), 0.3); }"#,
+        "line(-1, 0, 1, 0); with transform() { translate(0, 0, -1); rect(0, 0, 0.1, 0.1); }",
+    ];
+    let covers = ["rect(-3, -3, 6, 6);", "scale(-1, 1); polygon([[-3, -3], [3, -3], [3, 3], [-3, 3]]);"];
+    for tilt in ["", "rotate_x(-1);", "translate(0.2, 0, 0.5); rotate_y(0.7); rotate_x(0.4);"] {
+        for (index, stroke) in strokes.into_iter().enumerate() {
+            let cover = covers[index % 2];
+            let drawing =
+                format!(r#"{tilt} stroke("lime"); stroke_width(4); {stroke} no_stroke(); fill("blue"); {cover}"#);
+            assert!(seen(&drawing).pixels().all(|pixel| pixel[0] == 0 && pixel[1] == 0), "{drawing}");
+        }
+    }
+    let floor = r#"stroke("lime"); line(-1, -2, -1, 1, -2, 1); no_stroke(); fill("blue"); polygon([[-3, -2, -3], [3, -2, -3], [3, -2, 2], [-3, -2, 2]]);"#;
+    assert!(seen(floor).pixels().all(|pixel| pixel[1] == 0));
+}
+
+#[test]
+fn lines_in_front_and_lines_that_nothing_covers_keep_their_width() {
+    let green = |drawing: &str| {
+        let drawn = seen(&format!(r#"stroke_width(4); stroke("lime"); {drawing}"#));
+        drawn.pixels().map(|pixel| f64::from(pixel[1]) / 255.0).sum::<f64>()
+    };
+    let cover = r#"with style(#{ stroke: (), fill: "blue" }) { rect(-3, -3, 6, 6); }"#;
+    let corner = r#"with style(#{ stroke: (), fill: "blue" }) { rect(-3, -3, 3, 1); rect(1.9, -3, 0.1, 2); }"#;
+    for tilt in ["", "rotate_x(-1);"] {
+        let alone = green(&format!("{tilt} line(-2, 0, 2, 0);"));
+        assert_near(green(&format!("{tilt} {cover} line(-2, 0, 2, 0); {corner}")), alone, 1.0);
+        assert_near(green(&format!("{tilt} line(-2, 0, 0.02, 2, 0, 0.02); {cover}")), alone, 2.0);
+        let half = r#"no_stroke(); fill("blue"); rect(0, -3, 3, 6);"#;
+        assert_near(green(&format!("{tilt} {cover} line(-2, 0, 2, 0); {half}")), alone / 2.0, 1.0);
+    }
+}

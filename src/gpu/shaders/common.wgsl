@@ -105,6 +105,7 @@ const INDEXED = 512u;
 const FEATHERED = 1024u;
 const FRONT_ONLY = 2048u;
 const BACK_ONLY = 4096u;
+const LIES_FLAT = 8192u;
 
 struct Placement {
     @location(0) x_axis: vec3f,
@@ -118,6 +119,7 @@ struct Placement {
     @location(7) elements: vec3u,
     @location(8) uv_axes: vec4f,
     @location(9) uv_origin: vec2f,
+    @location(10) plane: vec2f,
 }
 
 fn place(placement: Placement, point: vec3f) -> vec3f {

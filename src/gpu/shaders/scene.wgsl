@@ -54,6 +54,13 @@ fn to_pixels(placement: Placement, point: vec3f) -> vec4f {
     return vec4f((clip.xy * vec2f(1.0, -1.0) + clip.w) * 0.5 * screen.pixels, clip.zw);
 }
 
+// The change in depth for each pixel, across the plane through `point` that a flat stroke lies in.
+fn depth_slope(placement: Placement, point: vec3f) -> vec2f {
+    let normal = (scene.view * vec4f(placement.plane, 1.0 - abs(placement.plane.x) - abs(placement.plane.y), 0.0)).xyz;
+    let focal = vec2f(scene.projection[0].x, -scene.projection[1].y) * scene.size * screen.scale;
+    return normal.xy / focal * scene.projection[3].z * (1.0 + placement.lift) / dot(normal, in_view(placement, point));
+}
+
 // `lit` in lights.glsl does the same for users' shaders, and a test holds the two together.
 fn lit(color: vec3f, position: vec3f, normal: vec3f) -> vec3f {
     var total = color * scene.lighting.ambient;

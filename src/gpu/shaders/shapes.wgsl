@@ -9,6 +9,8 @@ const UNFILLED = 64u;
 const TEXTURED = 128u;
 const GLYPH = 256u;
 const ON_GRID = 512u;
+const SNAPS = vec2u(1024u, 2048u);
+const MAY_VANISH = 4096u;
 const WHOLE_TEXTURE = 32768.0;
 const WHOLE_TEXT = 8192.0;
 
@@ -44,6 +46,20 @@ struct Quad {
 
 fn unit_or(v: vec2f, otherwise: vec2f) -> vec2f {
     return select(otherwise, normalize(v), dot(v, v) > 1e-12);
+}
+
+// The centre and the half axes of an upright rectangle, in pixels, with its edges snapped as its traits ask.
+fn snapped(traits: u32, center: vec2f, across: vec2f, down: vec2f) -> mat3x2f {
+    // Common scales put many edges just halfway between two pixels, where rounding errors would part neighbours.
+    const HALFWAY = 0.5137;
+    let half = abs(across) + abs(down);
+    let least = floor(center - half + HALFWAY);
+    let most = floor(center + half + HALFWAY);
+    // One that is thinner than a pixel stays smooth, so that it still shows.
+    let shows = (most > least) | vec2((traits & MAY_VANISH) != 0u);
+    let snaps = ((vec2(traits) & SNAPS) != vec2(0u)) & shows & (half > vec2(0.0));
+    let stretch = select(vec2f(1.0), (most - least) * 0.5 / half, snaps);
+    return mat3x2f(select(center, (least + most) * 0.5, snaps), across * stretch, down * stretch);
 }
 
 @vertex
@@ -90,11 +106,12 @@ fn vertex(@builtin(vertex_index) index: u32, shape: Shape) -> Quad {
     } else if has(shape.traits, RECT) {
         let u = unit_or(b, perpendicular(unit_or(c, vec2f(0.0, 1.0))));
         let v = unit_or(c, perpendicular(u));
+        let placed = snapped(shape.traits, a, b, c);
         let squareness = max(abs(dot(perpendicular(u), v)), 1e-3);
-        let extents = vec2f(length(b), length(c)) * squareness;
+        let extents = vec2f(length(placed[1]), length(placed[2])) * squareness;
         out.local = corner * (extents + margin);
         out.measures = vec4f(extents, 0.0, half_stroke);
-        out.position = to_clip(a + (u * out.local.x + v * out.local.y) / squareness);
+        out.position = to_clip(placed[0] + (u * out.local.x + v * out.local.y) / squareness);
         if has(shape.traits, TEXTURED) {
             let region = vec4f(shape.region) / WHOLE_TEXTURE;
             out.uv = mix(region.xyxy, region.zwzw, 0.5 + 0.5 * out.local.xyxy / max(extents.xyxy, vec4f(1e-6)));

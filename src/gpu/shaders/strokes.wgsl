@@ -171,8 +171,13 @@ fn vertex(@builtin(vertex_index) index: u32, placement: Placement) -> Segment {
     let corner = index % 3u + index / 3u % 2u;
     let middle = select(a - along * start.overhang, b + along * end.overhang, corner >= 2u);
     let side = select(-1.0, 1.0, (corner & 1u) == 1u) * (half_width + 0.5);
-    out.position = to_clip(middle + perpendicular(along) * side);
-    out.position.z = select(start_seen.z, end_seen.z, corner >= 2u);
+    let pixel = middle + perpendicular(along) * side;
+    let nearest = select(start_seen, end_seen, corner >= 2u);
+    out.position = to_clip(pixel);
+    out.position.z = nearest.z;
+    if (placement.elements.z & LIES_FLAT) != 0u {
+        out.position.z += dot(depth_slope(placement, start_point), pixel - nearest.xy);
+    }
     out.uvs = vec4f(uv_of(placement, start_point), uv_of(placement, end_point));
     out.ends = vec4f(a, b);
     out.measures = vec4f(along, distance(a, b), half_width);

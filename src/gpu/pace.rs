@@ -1,0 +1,99 @@
+//! Keeps track of what the GPU has in hand, and learns from its timing how much to put in a piece.
+
+use super::encoder::Encoder;
+use super::load::Kind;
+use super::{Gpu, GpuError};
+use foldhash::HashMap;
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+/// How long a piece should take. The window's own drawing has to queue behind one.
+const PIECE: Duration = Duration::from_millis(60);
+/// The most by which one timing can change the size of a piece.
+const MOST_GROWTH: f64 = 64.0;
+const LEAST_TRUST: f64 = 1.0 / 16.0;
+
+/// The estimated work in a piece, by kind.
+pub type Tally = SmallVec<[(Kind, f64); 2]>;
+
+struct Sent {
+    index: wgpu::SubmissionIndex,
+    at: Instant,
+    tally: Tally,
+}
+
+pub struct Pace {
+    gpu: Gpu,
+    /// The work that a slow device of this one's class does in [`PIECE`].
+    allowance: f64,
+    /// How many allowances of each kind a piece may hold. It starts at 1.
+    trust: HashMap<Kind, f64>,
+    /// Oldest first.
+    in_flight: VecDeque<Sent>,
+    last_finished: Instant,
+}
+
+impl Pace {
+    pub fn new(gpu: &Gpu) -> Self {
+        let speed = match gpu.adapter.get_info().device_type {
+            wgpu::DeviceType::DiscreteGpu => 60.0,
+            wgpu::DeviceType::Cpu => 1.0,
+            _ => 20.0,
+        };
+        Self {
+            gpu: gpu.clone(),
+            allowance: PIECE.as_nanos() as f64 * speed,
+            trust: HashMap::default(),
+            in_flight: VecDeque::new(),
+            last_finished: Instant::now(),
+        }
+    }
+
+    /// How much work of one kind fills a piece.
+    pub fn capacity(&self, kind: Kind) -> f64 {
+        self.allowance * self.trust.get(&kind).unwrap_or(&1.0)
+    }
+
+    /// A uniform can make a light shader heavy from one frame to the next, so each frame finds out afresh.
+    pub fn forget_shaders(&mut self) {
+        self.trust.retain(|kind, _| *kind == Kind::Known);
+        self.in_flight.iter_mut().for_each(|sent| sent.tally.clear());
+    }
+
+    pub fn submit(&mut self, encoder: Encoder, tally: Tally) {
+        // GL may do the work within the submission.
+        let at = Instant::now();
+        self.in_flight.push_back(Sent { index: encoder.submit(), at, tally });
+    }
+
+    /// Waits until no more than `most` submissions are left. Returns false if the deadline came first.
+    pub fn wait_until(&mut self, most: usize, deadline: Option<Instant>) -> Result<bool, GpuError> {
+        while self.in_flight.len() > most {
+            let patience = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            if !self.gpu.wait_for(Some(self.in_flight[0].index.clone()), patience)? {
+                return Ok(false);
+            }
+            let sent = self.in_flight.pop_front().expect("there was one to wait for");
+            let began = sent.at.max(self.last_finished);
+            self.last_finished = Instant::now();
+            self.learn(&sent.tally, self.last_finished - began);
+        }
+        self.gpu.check().map(|()| true)
+    }
+
+    fn learn(&mut self, tally: &Tally, took: Duration) {
+        let growth = PIECE.div_duration_f64(took).clamp(1.0 / MOST_GROWTH, MOST_GROWTH);
+        for &(kind, work) in tally {
+            // These keep a piece short even if it proves far dearer than the ones that were timed.
+            let most = match kind {
+                Kind::Known => 4.0,
+                Kind::Looping(_) => 128.0,
+                Kind::Raw(_) => f64::INFINITY,
+            };
+            let trust = self.trust.entry(kind).or_insert(1.0);
+            let shown = if growth >= 1.0 { trust.max(work * growth / self.allowance) } else { *trust * growth };
+            *trust = shown.clamp(LEAST_TRUST, most);
+        }
+    }
+}
