@@ -157,18 +157,16 @@ pub struct Placement {
     pub transform: [Vec3; 4],
     pub tint: Rgba,
     pub stroke_width: f32,
-    /// The share of its distance by which it is brought nearer in the depth test.
-    pub lift: f32,
-    /// What the stroke shader needs to find its own vertices: first, count and flags.
+    /// For a stroke that lies flat, the x and y of its plane's normal, scaled so that |x| + |y| + z is 1.
+    pub plane: [i16; 2],
+    /// What the stroke shader needs to find its own vertices: first, count and flags. The lift is above the flags.
     pub layout: [u32; 3],
     /// The columns of the transform from a vertex to a material's `uv`.
     pub to_uv: [Vec2; 3],
-    /// For a stroke that lies flat, the x and y of its plane's normal, scaled so that |x| + |y| + z is 1.
-    pub plane: [i16; 2],
 }
 
 impl Placement {
-    // These flags are also in `common.wgsl`.
+    // These numbers are also in `common.wgsl`.
     const COLORED: u32 = 1 << 8;
     const INDEXED: u32 = 1 << 9;
     /// The z of each vertex is how far it has faded, at a polygon's rim.
@@ -176,6 +174,16 @@ impl Placement {
     pub const FRONT_ONLY: u32 = 1 << 11;
     pub const BACK_ONLY: u32 = 1 << 12;
     const LIES_FLAT: u32 = 1 << 13;
+    const WHOLE_LIFT: f32 = 524_288.0;
+
+    /// The share of its distance by which it is brought nearer in the depth test.
+    pub fn lift(&self) -> f32 {
+        (self.layout[2] >> 16) as f32 / Self::WHOLE_LIFT
+    }
+
+    pub fn set_lift(&mut self, lift: f32) {
+        self.layout[2] = self.layout[2] & 0xffff | u32::from((lift * Self::WHOLE_LIFT + 0.5) as u16) << 16;
+    }
 
     pub fn flagged(mut self, flag: u32) -> Self {
         self.layout[2] |= flag;
@@ -186,7 +194,7 @@ impl Placement {
     pub fn lay_flat(&mut self, normal: Vec3, lift: f32) {
         let scaled = normal.truncate() / normal.abs().element_sum().copysign(normal.z);
         self.plane = (scaled * f32::from(i16::MAX)).round().as_i16vec2().to_array();
-        self.lift = lift;
+        self.set_lift(lift);
         self.layout[2] |= Self::LIES_FLAT;
     }
 
@@ -240,7 +248,6 @@ impl MeshDraw {
                 transform.matrix3.z_axis,
                 transform.translation,
             ],
-            lift: 0.0,
             to_uv: Default::default(),
             plane: [0; 2],
             tint,
@@ -386,7 +393,7 @@ pub struct Frame {
     pub passes: Vec<Pass>,
     pub shapes: Vec<Shape>,
     pub placements: Vec<Placement>,
-    /// A sample of the shapes, in order, each with the line of the sketch that drew it.
+    /// The first shape of each run that one line of the sketch drew, and that line.
     pub lines: Vec<(u32, u16)>,
     pub is_set_up: bool,
 }
@@ -402,11 +409,11 @@ impl Frame {
         self.passes.iter().filter(|pass| pass.target.is_none())
     }
 
-    /// The line that made the draw's item with this number, or one shortly before it.
+    /// The line that made the draw's item with this number. A mesh goes by its first item.
     pub fn line_of(&self, draw: &Draw, item: u32) -> u16 {
         let before = &self.lines[..self.lines.partition_point(|(shape, _)| *shape <= draw.items.start + item)];
-        let sampled = before.last().filter(|(shape, _)| draw.mesh.is_none() && *shape >= draw.items.start);
-        sampled.map_or(draw.line, |(_, line)| *line)
+        let run = before.last().filter(|(shape, _)| draw.mesh.is_none() && *shape >= draw.items.start);
+        run.map_or(draw.line, |(_, line)| *line)
     }
 
     /// Drops all drawing but keeps the uploads, which meshes and pictures that live on rely upon.

@@ -4,6 +4,7 @@ use super::camera::Lens;
 use super::contents::Contents;
 use super::frame::{Buffer, Draw, Form, MeshDraw, Placement, Topology};
 use super::paths::Bounds;
+use super::planes::{CROWD_LIFT, Lift};
 use super::staging::Layer;
 use super::{Blend, Canvas, CanvasError, Cargo, Drawable, Texture};
 use crate::geometry::{Attribute, Mode, Rgba, topology};
@@ -155,6 +156,7 @@ impl Canvas {
     ) -> Drawn {
         self.recorder.look_through(lens.id)?;
         let is_filled = draw.mesh.as_ref().is_some_and(|mesh| mesh.topology.is_filled());
+        let mut lift = Lift::default();
         let mut stroke = None;
         // A raw program places its own vertices, and takes no lift.
         if draw.feed().is_none() && (paint.is_figure || !is_filled) {
@@ -164,12 +166,21 @@ impl Canvas {
             let pixel = unit / f64::from(self.pixel_scale());
             let half_width = (f64::from(placement.stroke_width) * unit + pixel) / 2.0;
             if is_filled {
-                placement.lift = self.planes.lift_for_fill(span, lens, pixel, &mut self.recorder);
+                lift = self.planes.lift_for_fill(span, lens, pixel, &mut self.recorder);
             } else {
-                let clearance = (half_width * STEEPEST_UNDER_STROKE).min(0.1) as f32;
-                placement.lift = self.planes.lift_for_stroke(span, self.transform.matrix, lens) + clearance;
+                lift = self.planes.lift_for_stroke(span, self.transform.matrix, lens);
+                lift.share += (half_width * STEEPEST_UNDER_STROKE).min(0.1) as f32;
                 stroke = Some((span, half_width));
             }
+        }
+        placement.set_lift(lift.share);
+        if let Some(normal) = lift.crowded.filter(|_| draw.blend == Blend::Alpha && repeats == 1) {
+            if paint.tint[3] == u8::MAX {
+                let mut flat = placement;
+                flat.lay_flat(normal, CROWD_LIFT);
+                self.recorder.mesh(flat, Draw { layer: Layer::OpaqueParts, ..draw.clone() })?;
+            }
+            return self.recorder.mesh(placement, Draw { layer: Layer::Glow, ..draw });
         }
         let start = self.recorder.recorded_since(None);
         for draw in std::iter::repeat_n(draw, repeats) {
@@ -213,7 +224,7 @@ impl Canvas {
         let draw = Draw { layer: Layer::Glass, ..draw };
         let is_flat = contents.extent()[0].cmpeq(contents.extent()[1]).any();
         if is_raw || !is_filled || is_flat {
-            return self.recorder.glass(distance * f64::from(1.0 - placement.lift), placement, draw);
+            return self.recorder.glass(distance * f64::from(1.0 - placement.lift()), placement, draw);
         }
         // The far side of a shell goes before whatever is inside it, and the near side after.
         let mut sides = [Placement::BACK_ONLY, Placement::FRONT_ONLY];

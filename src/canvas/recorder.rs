@@ -22,9 +22,6 @@ pub struct Recorded {
     glass_round: u64,
 }
 
-/// One shape in this many has its line noted. With an odd number, shapes that take turns are all seen.
-const SHAPES_PER_LINE: usize = 61;
-
 #[derive(Default)]
 pub struct Recorder {
     pub line: u16,
@@ -139,7 +136,7 @@ impl Recorder {
 
     #[inline(always)]
     fn push_shape(&mut self, shape: Shape) {
-        if self.shapes.len().is_multiple_of(SHAPES_PER_LINE) {
+        if self.lines.last().is_none_or(|(_, line)| *line != self.line) {
             self.lines.push((self.shapes.len() as u32, self.line));
         }
         self.shapes.push(shape);
@@ -204,7 +201,7 @@ impl Recorder {
         self.placements[strokes.placements].iter_mut().for_each(|placement| placement.lay_flat(normal, lift));
         if strokes.glass_round == self.glass_round {
             for (distance, _, placement, _) in &mut self.glass[strokes.glass] {
-                *distance *= f64::from(1.0 - lift) / f64::from(1.0 - placement.lift);
+                *distance *= f64::from(1.0 - lift) / f64::from(1.0 - placement.lift());
                 placement.lay_flat(normal, lift);
             }
         }
@@ -341,7 +338,7 @@ impl Recorder {
             passes: self.closed[passes..].to_vec(),
             shapes: self.shapes[shapes..].to_vec(),
             placements: self.placements[placements..].to_vec(),
-            lines: self.lines[shapes.div_ceil(SHAPES_PER_LINE)..]
+            lines: self.lines[self.lines.partition_point(|(shape, _)| (*shape as usize) < shapes)..]
                 .iter()
                 .map(|(shape, line)| (shape - shapes as u32, *line))
                 .collect(),

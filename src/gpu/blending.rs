@@ -48,7 +48,7 @@ pub enum Opacity {
     Opaque,
     #[default]
     Translucent,
-    /// A colour may be brighter than its alpha, and would overflow if paper were added.
+    /// A colour may be brighter than its alpha, and in bytes would overflow if paper were added.
     Glowing,
 }
 

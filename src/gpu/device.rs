@@ -121,21 +121,16 @@ impl Gpu {
 
     /// Blocks until the device has finished all that it has been given.
     pub fn wait(&self) -> Result<(), GpuError> {
-        self.wait_for(None, None).map(drop)
+        self.wait_for(None)
     }
 
-    /// Returns false if the time ran out first.
-    pub(super) fn wait_for(
-        &self,
-        submission_index: Option<wgpu::SubmissionIndex>,
-        timeout: Option<std::time::Duration>,
-    ) -> Result<bool, GpuError> {
-        let is_finished = match self.device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
-            Ok(_) => true,
-            Err(wgpu::PollError::Timeout) => false,
-            Err(error) => return Err(GpuError::Failed(error.to_string())),
-        };
-        self.check().map(|()| is_finished)
+    pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    pub(super) fn poll(&self, manner: wgpu::PollType) -> Result<(), GpuError> {
+        self.device.poll(manner).map_err(|error| GpuError::Failed(error.to_string()))?;
+        self.check()
     }
 
     /// A device has more than the guaranteed ones only if it has asked for them.

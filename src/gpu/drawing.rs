@@ -52,8 +52,7 @@ impl Drawing<'_> {
         let opacity = self.target.opacity.get();
         self.target.opacity.set(opacity.after(blend));
         let needs_third_term = blend == Blend::Multiply && opacity != Opacity::Opaque;
-        // In floats, adding paper and taking it away again would round the pixels that nothing touched.
-        let suits_paper = opacity == Opacity::Translucent && self.target.format() == super::FORMAT;
+        let suits_paper = opacity != Opacity::Glowing || self.target.format() != super::FORMAT;
         self.set_paper((needs_third_term && suits_paper) || (self.is_on_paper && blend == Blend::Alpha));
         if needs_third_term && !suits_paper {
             for instance in part.instances.clone() {

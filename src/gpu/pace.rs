@@ -6,6 +6,8 @@ use super::{Gpu, GpuError};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// How long a piece should take. The window's own drawing has to queue behind one.
@@ -20,6 +22,7 @@ pub type Tally = SmallVec<[(Kind, f64); 2]>;
 struct Sent {
     index: wgpu::SubmissionIndex,
     at: Instant,
+    is_done: Arc<AtomicBool>,
     tally: Tally,
 }
 
@@ -64,14 +67,16 @@ impl Pace {
     pub fn submit(&mut self, encoder: Encoder, tally: Tally) {
         // GL may do the work within the submission.
         let at = Instant::now();
-        self.in_flight.push_back(Sent { index: encoder.submit(), at, tally });
+        let is_done = Arc::new(AtomicBool::new(false));
+        let flag = is_done.clone();
+        encoder.on_submitted_work_done(move || flag.store(true, Relaxed));
+        self.in_flight.push_back(Sent { index: encoder.submit(), at, is_done, tally });
     }
 
     /// Waits until no more than `most` submissions are left. Returns false if the deadline came first.
     pub fn wait_until(&mut self, most: usize, deadline: Option<Instant>) -> Result<bool, GpuError> {
         while self.in_flight.len() > most {
-            let patience = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if !self.gpu.wait_for(Some(self.in_flight[0].index.clone()), patience)? {
+            if !self.wait_for(&self.in_flight[0], deadline)? {
                 return Ok(false);
             }
             let sent = self.in_flight.pop_front().expect("there was one to wait for");
@@ -80,6 +85,19 @@ impl Pace {
             self.learn(&sent.tally, self.last_finished - began);
         }
         self.gpu.check().map(|()| true)
+    }
+
+    fn wait_for(&self, sent: &Sent, deadline: Option<Instant>) -> Result<bool, GpuError> {
+        let Some(deadline) = deadline else { return self.gpu.wait_for(Some(sent.index.clone())).map(|()| true) };
+        // wgpu's own wait with a timeout panics if another thread polls the device just as the time runs out.
+        loop {
+            self.gpu.poll(wgpu::PollType::Poll)?;
+            let is_done = sent.is_done.load(Relaxed);
+            if is_done || Instant::now() >= deadline {
+                return Ok(is_done);
+            }
+            std::thread::sleep((sent.at.elapsed() / 64).min(Duration::from_millis(1)));
+        }
     }
 
     fn learn(&mut self, tally: &Tally, took: Duration) {

@@ -83,7 +83,7 @@ fn shapes() -> VertexBuffer {
 }
 
 fn placements() -> VertexBuffer {
-    let attributes = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Unorm8x4, 5 => Float32, 6 => Float32, 7 => Uint32x3, 8 => Float32x4, 9 => Float32x2, 10 => Snorm16x2];
+    let attributes = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Unorm8x4, 5 => Float32, 6 => Snorm16x2, 7 => Uint32x3, 8 => Float32x4, 9 => Float32x2];
     (size_of::<Placement>() as u64, VertexStepMode::Instance, attributes.into())
 }
 

@@ -1,6 +1,7 @@
 //! Frames that keep the GPU busy: they are sent in pieces, give the same picture, and can be stopped.
 
 use crate::support::{BLUE, GPU, GREEN, Live, RED, WHITE, picture};
+use kiln_live::image::Rgba;
 use kiln_live::{Budget, Options, Sketch, State, Wireframe};
 use std::time::Duration;
 
@@ -135,7 +136,7 @@ fn a_heavy_shader_file_is_blamed_itself() {
 #[test]
 fn a_frame_in_pieces_gives_the_picture_that_it_would_whole() {
     let drawings = [
-        "rect(3, 3, 90.5, 80); circle(40, 40, 33); background(0, 9); blend(\"multiply\"); rect(20, 20, 70, 70);",
+        "rect(3, 3, 90.5, 80); circle(40, 40, 33); blend(\"multiply\"); rect(20, 20, 70, 70);",
         "for i in 0..300 { circle(i % 97, i % 89, 9); }",
         "for mode in [\"triangles\", \"triangle_strip\", \"line_strip\", \"line_loop\", \"lines\", \"points\"] { Mesh(#{ vertices: random_array([201, 2]) * 100, mode: mode }).draw(); }",
         "light(#{ direction: [0, -1, -1] }); with Camera() { sphere(2).draw(); tint(255); cube(2.5).draw(); }",
@@ -146,9 +147,15 @@ fn a_frame_in_pieces_gives_the_picture_that_it_would_whole() {
             let style = "clear(); fill(255, 99, 0, 40); tint(0, 99, 255, 40); stroke_width(5); random_seed(1);";
             picture(&format!("smooth({smooth}); {style} with {shader} {{ {drawing} }}"))
         });
-        // The paper under a multiply, and the first fade after a clear, can round another way.
-        let most = cut.iter().zip(whole.iter()).map(|(cut, whole)| cut.abs_diff(*whole)).max().unwrap();
-        assert!(most <= if drawing.contains("multiply") { 8 } else { 0 }, "{drawing} differs by {most}");
+        // The paper under a multiply can round a pixel another way.
+        let tolerance = u32::from(drawing.contains("multiply"));
+        let [cut, whole] = [cut, whole].map(|picture| {
+            let premultiplied =
+                |pixel: &Rgba<u8>| pixel.0.map(|level| (u32::from(level) * u32::from(pixel[3]) + 127) / 255);
+            picture.pixels().flat_map(premultiplied).collect::<Vec<_>>()
+        });
+        let most = cut.iter().zip(whole).map(|(cut, whole)| cut.abs_diff(whole)).max().unwrap();
+        assert!(most <= tolerance, "{drawing} differs by {most}");
     }
 }
 

@@ -122,7 +122,7 @@ fn a_fade_follows_the_exact_curve_and_ends_on_its_colour() {
     ];
     for (alpha, set_up, fade, scale) in cases {
         let source = format!(
-            "size(8, 8); {set_up} let veil = Color({}, {}, {}, {alpha}); let layer = Fbo(8, 8); let floats = Fbo(8, 8, \"rgba16f\");
+            "size(8, 8); {set_up} let veil = Color({}, {}, {}, {alpha}); let layer = Fbo(8, 8); let floats = Fbo(8, 8, #{{ format: \"rgba16f\" }});
             background({FROM:?}); with layer {{ background({FROM:?}); }} with floats {{ background({FROM:?}); }}
             fn draw() {{ {fade} }}",
             TO[0], TO[1], TO[2]

@@ -301,3 +301,13 @@ fn lines_in_front_and_lines_that_nothing_covers_keep_their_width() {
         assert_near(green(&format!("{tilt} {cover} line(-2, 0, 2, 0); {half}")), alone / 2.0, 1.0);
     }
 }
+
+#[test]
+fn outlines_show_however_many_shapes_share_their_plane() {
+    for tilt in ["", "rotate_x(-1);"] {
+        let [few, many] = [1, 900].map(|count| {
+            seen(&format!(r#"{tilt} stroke_width(4); for i in 0..{count} {{ no_stroke(); fill("blue"); rect(-3, -3, 6, 6); stroke("lime"); fill("red"); rect(-1, -1, 2, 2); }}"#))
+        });
+        assert!(few.iter().zip(many.iter()).all(|(few, many)| few.abs_diff(*many) <= 2), "{tilt}");
+    }
+}

@@ -106,6 +106,7 @@ const FEATHERED = 1024u;
 const FRONT_ONLY = 2048u;
 const BACK_ONLY = 4096u;
 const LIES_FLAT = 8192u;
+const WHOLE_LIFT = 524288.0;
 
 struct Placement {
     @location(0) x_axis: vec3f,
@@ -114,16 +115,19 @@ struct Placement {
     @location(3) origin: vec3f,
     @location(4) tint: vec4f,
     @location(5) stroke_width: f32,
-    @location(6) lift: f32,
-    // First element, element count, flags.
+    @location(6) plane: vec2f,
+    // First element, element count, and flags with the lift above them.
     @location(7) elements: vec3u,
     @location(8) uv_axes: vec4f,
     @location(9) uv_origin: vec2f,
-    @location(10) plane: vec2f,
 }
 
 fn place(placement: Placement, point: vec3f) -> vec3f {
     return mat3x3f(placement.x_axis, placement.y_axis, placement.z_axis) * point + placement.origin;
+}
+
+fn lift_of(placement: Placement) -> f32 {
+    return f32(placement.elements.z >> 16u) / WHOLE_LIFT;
 }
 
 fn uv_of(placement: Placement, point: vec3f) -> vec2f {

@@ -45,7 +45,7 @@ fn in_view(placement: Placement, point: vec3f) -> vec3f {
 
 fn project(placement: Placement, seen: vec3f) -> vec4f {
     let clip = fit(scene.projection * vec4f(seen, 1.0));
-    return vec4f(clip.xy, mix(clip.z, clip.z * 2.0 - clip.w, placement.lift * f32(layer != FLAT)), clip.w);
+    return vec4f(clip.xy, mix(clip.z, clip.z * 2.0 - clip.w, lift_of(placement) * f32(layer != FLAT)), clip.w);
 }
 
 // The pixel and its depth, each times w.
@@ -58,7 +58,7 @@ fn to_pixels(placement: Placement, point: vec3f) -> vec4f {
 fn depth_slope(placement: Placement, point: vec3f) -> vec2f {
     let normal = (scene.view * vec4f(placement.plane, 1.0 - abs(placement.plane.x) - abs(placement.plane.y), 0.0)).xyz;
     let focal = vec2f(scene.projection[0].x, -scene.projection[1].y) * scene.size * screen.scale;
-    return normal.xy / focal * scene.projection[3].z * (1.0 + placement.lift) / dot(normal, in_view(placement, point));
+    return normal.xy / focal * scene.projection[3].z * (1.0 + lift_of(placement)) / dot(normal, in_view(placement, point));
 }
 
 // `lit` in lights.glsl does the same for users' shaders, and a test holds the two together.
