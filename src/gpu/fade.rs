@@ -70,7 +70,7 @@ impl Fade {
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) -> Faded {
         let (format, fading, showing) = if target.format() == super::FORMAT {
-            (TextureFormat::Rgba16Uint, Wash::FadeBytes, Wash::ShowBytes)
+            (TextureFormat::Rg32Uint, Wash::FadeBytes, Wash::ShowBytes)
         } else {
             (TextureFormat::Rgba32Uint, Wash::FadeFloats, Wash::ShowFloats)
         };

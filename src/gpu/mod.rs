@@ -13,6 +13,7 @@ mod mipmaps;
 mod pace;
 mod painter;
 mod painting;
+mod patches;
 mod pieces;
 mod pipelines;
 mod presentation;

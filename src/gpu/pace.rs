@@ -28,6 +28,7 @@ struct Sent {
 
 pub struct Pace {
     gpu: Gpu,
+    pub is_software: bool,
     /// The work that a slow device of this one's class does in [`PIECE`].
     allowance: f64,
     /// How many allowances of each kind a piece may hold. It starts at 1.
@@ -39,13 +40,15 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(gpu: &Gpu) -> Self {
-        let speed = match gpu.adapter.get_info().device_type {
+        let class = gpu.adapter.get_info().device_type;
+        let speed = match class {
             wgpu::DeviceType::DiscreteGpu => 60.0,
             wgpu::DeviceType::Cpu => 1.0,
             _ => 20.0,
         };
         Self {
             gpu: gpu.clone(),
+            is_software: class == wgpu::DeviceType::Cpu,
             allowance: PIECE.as_nanos() as f64 * speed,
             trust: HashMap::default(),
             in_flight: VecDeque::new(),
@@ -106,7 +109,7 @@ impl Pace {
             // These keep a piece short even if it proves far dearer than the ones that were timed.
             let most = match kind {
                 Kind::Known => 4.0,
-                Kind::Looping(_) => 128.0,
+                Kind::Looping(_) => 256.0,
                 Kind::Raw(_) => f64::INFINITY,
             };
             let trust = self.trust.entry(kind).or_insert(1.0);

@@ -5,38 +5,15 @@
 
 use super::load::{DRAW_CALL, Ground, Kind, Load};
 use super::pace::{Pace, Tally};
+use super::patches::{Grid, Patch};
 use crate::canvas::frame::{Frame, Pass};
 use crate::canvas::{Blend, scattered};
-use glam::{UVec2, uvec2};
 use std::ops::Range;
 
 /// A draw's items are sampled, up to this many at a time.
 const MOST_STRIDE: f64 = 16.0;
 /// If fewer primitives than this fill a piece, they are cut by area.
 const FEW_PRIMITIVES: u32 = 64;
-/// A cut by area takes the same patch from each of these columns and rows, so that its time stands for the whole.
-const REGIONS: UVec2 = uvec2(4, 8);
-/// The side of the smallest patch, which is that of the block of pixels that a GPU shades together.
-const CELL: u32 = 4;
-
-/// A rectangle of each region, in pixels.
-#[derive(Clone, Copy)]
-pub struct Patch {
-    corner: UVec2,
-    size: UVec2,
-    region: UVec2,
-}
-
-impl Patch {
-    /// The corners and sizes of its rectangles, within a target of this size.
-    pub fn rectangles(self, target: UVec2) -> impl Iterator<Item = (UVec2, UVec2)> {
-        let regions = (0..REGIONS.y).flat_map(|row| (0..REGIONS.x).map(move |column| uvec2(column, row)));
-        let corners = regions.map(move |region| region * self.region + self.corner);
-        corners
-            .filter(move |corner| corner.cmplt(target).all())
-            .map(move |corner| (corner, self.size.min(target - corner)))
-    }
-}
 
 /// Some or all of a draw.
 pub struct Part {
@@ -87,7 +64,7 @@ pub struct Cursor {
     /// Counted from the draw's first.
     pub item: u32,
     primitive: u32,
-    /// While cutting by area: how many primitives are being cut, and the cells of each region that are done.
+    /// While cutting by area: how many primitives are being cut, and how many cells are done.
     area: Option<(u32, u32)>,
 }
 
@@ -129,6 +106,7 @@ impl Cutter<'_> {
             scale: 1.0,
             multisampled: fbo.multisampled,
         });
+        let grid = Grid::new(ground, self.pace.is_software);
         let known = self.pace.capacity(Kind::Known);
         while let Some(draw) = pass.draws.get(cursor.draw) {
             let load = Load::new(draw, pass.wires, self.frame, ground);
@@ -137,7 +115,7 @@ impl Cutter<'_> {
             while instances.start + cursor.item < instances.end {
                 let rest = instances.start + cursor.item..instances.end;
                 let cut = Cut { load: &load, capacity, piece, cursor };
-                let Some(part) = cut.next_part(rest, ground.pixels.as_uvec2()) else { return false };
+                let Some(part) = cut.next_part(rest, grid) else { return false };
                 parts.push(part);
             }
             let follows_multiply = pass.draws[..cursor.draw].last().is_some_and(|last| last.blend == Blend::Multiply);
@@ -163,7 +141,7 @@ struct Cut<'a> {
 
 impl Cut<'_> {
     /// `None` if the piece is full. `rest` are the items that are left.
-    fn next_part(mut self, rest: Range<u32>, target: UVec2) -> Option<Part> {
+    fn next_part(mut self, rest: Range<u32>, grid: Grid) -> Option<Part> {
         let is_within_item = self.cursor.primitive > 0 || self.cursor.area.is_some();
         let whole = if is_within_item { 0 } else { self.take_items(rest.clone()) };
         if whole > 0 {
@@ -182,11 +160,10 @@ impl Cut<'_> {
             self.piece.add(self.load.kind, each * f64::from(count), self.capacity);
             (count, None)
         } else {
-            let cells = (target + REGIONS * CELL - 1) / (REGIONS * CELL);
-            let per_cell = each / f64::from(cells.element_product());
+            let per_cell = each / f64::from(grid.cells());
             let fitting = ((self.capacity / per_cell) as u32).min(FEW_PRIMITIVES);
             let (count, done) = self.cursor.area.unwrap_or((in_pairs(fitting), 0));
-            (count, Some(self.take_patch(count, done, cells, per_cell * f64::from(count))?))
+            (count, Some(self.take_patch(count, done, grid, per_cell * f64::from(count))?))
         };
         if self.cursor.area.is_none() {
             self.cursor.primitive = (first + count) % self.load.primitives;
@@ -227,18 +204,10 @@ impl Cut<'_> {
         next - items.start
     }
 
-    /// Takes whole rows of cells, or a part of one row.
-    fn take_patch(&mut self, primitives: u32, done: u32, cells: UVec2, per_cell: f64) -> Option<Patch> {
-        let room = self.room_for(per_cell)?;
-        let corner = uvec2(done % cells.x, done / cells.x);
-        let size = if corner.x == 0 && room >= cells.x {
-            uvec2(cells.x, (room / cells.x).min(cells.y - corner.y))
-        } else {
-            uvec2(room.min(cells.x - corner.x), 1)
-        };
-        self.piece.add(self.load.kind, per_cell * f64::from(size.element_product()), self.capacity);
-        let done = done + size.element_product();
-        self.cursor.area = (done < cells.element_product()).then_some((primitives, done));
-        Some(Patch { corner: corner * CELL, size: size * CELL, region: cells * CELL })
+    fn take_patch(&mut self, primitives: u32, done: u32, grid: Grid, per_cell: f64) -> Option<Patch> {
+        let patch = grid.patch(done, self.room_for(per_cell)?);
+        self.piece.add(self.load.kind, per_cell * f64::from(patch.cells), self.capacity);
+        self.cursor.area = Some((primitives, done + patch.cells)).filter(|(_, done)| *done < grid.cells());
+        Some(patch)
     }
 }

@@ -138,13 +138,13 @@ fn a_frame_in_pieces_gives_the_picture_that_it_would_whole() {
     let drawings = [
         "rect(3, 3, 90.5, 80); circle(40, 40, 33); blend(\"multiply\"); rect(20, 20, 70, 70);",
         "for i in 0..300 { circle(i % 97, i % 89, 9); }",
-        "for mode in [\"triangles\", \"triangle_strip\", \"line_strip\", \"line_loop\", \"lines\", \"points\"] { Mesh(#{ vertices: random_array([201, 2]) * 100, mode: mode }).draw(); }",
+        "for mode in [\"triangles\", \"triangle_strip\", \"line_strip\", \"line_loop\", \"lines\", \"points\"] { Mesh(#{ vertices: spots, mode: mode }).draw(); }",
         "light(#{ direction: [0, -1, -1] }); with Camera() { sphere(2).draw(); tint(255); cube(2.5).draw(); }",
     ];
     for (drawing, smooth) in drawings.into_iter().flat_map(|drawing| [(drawing, false), (drawing, true)]) {
         // A loop of unknown length makes the frame seem heavy, though it has no turns.
         let [cut, whole] = [SLOW.to_owned(), SLOW.replace("i < turns", "i < 0")].map(|shader| {
-            let style = "clear(); fill(255, 99, 0, 40); tint(0, 99, 255, 40); stroke_width(5); random_seed(1);";
+            let style = "clear(); fill(255, 99, 0, 40); tint(0, 99, 255, 40); stroke_width(5); let spots = random_array([201, 2]) * 100;";
             picture(&format!("smooth({smooth}); {style} with {shader} {{ {drawing} }}"))
         });
         // The paper under a multiply can round a pixel another way.

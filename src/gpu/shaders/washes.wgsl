@@ -25,6 +25,11 @@ fn paper() -> @location(0) vec4f {
     return vec4f(1.0);
 }
 
+fn steps_at(pixel: vec4f) -> vec4u {
+    let words = textureLoad(precise_copy, vec2u(pixel.xy), 0).xy;
+    return vec4u(words & vec2u(0xffffu), words >> vec2u(16u));
+}
+
 fn level_of(steps: vec4u) -> vec4u {
     return (steps + 128u) >> vec4u(8u);
 }
@@ -33,17 +38,18 @@ fn level_of(steps: vec4u) -> vec4u {
 @fragment
 fn fade_bytes(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
     let level = vec4u(textureLoad(stored, vec2u(pixel.xy), 0) * 255.0 + 0.5);
-    let last = textureLoad(precise_copy, vec2u(pixel.xy), 0);
+    let last = steps_at(pixel);
     let before = vec4f(select(level * 256u, last, (level_of(last) == level) & vec4(fade.resumes != 0.0)));
     let change = fade.added * WHITE_STEPS - before * (1.0 - fade.kept);
     // Rounding alone would stop the faintest fade half a level short.
     let least = sign(change) * step(vec4f(0.25), abs(change));
-    return vec4u(clamp(before + select(round(change), least, abs(change) < vec4f(1.0)), vec4f(0.0), vec4f(WHITE_STEPS)));
+    let after = vec4u(clamp(before + select(round(change), least, abs(change) < vec4f(1.0)), vec4f(0.0), vec4f(WHITE_STEPS)));
+    return vec4u(after.xy | (after.zw << vec2u(16u)), 0u, 0u);
 }
 
 @fragment
 fn show_bytes(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    return vec4f(level_of(textureLoad(precise_copy, vec2u(pixel.xy), 0))) / 255.0;
+    return vec4f(level_of(steps_at(pixel))) / 255.0;
 }
 
 @fragment
