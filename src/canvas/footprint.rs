@@ -39,7 +39,7 @@ impl Footprint {
         };
         let Some(last) = elements.checked_sub(corners) else { return Self::default() };
         let primitives = last / step + 1;
-        let samples = (primitives / 128).clamp(8, 1024).min(primitives);
+        let samples = (primitives / 128).clamp(32, 1024).min(primitives);
         let stride = primitives / samples;
 
         let mut least = Vec3::MAX;

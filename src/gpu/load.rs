@@ -15,6 +15,8 @@ const SHAPE: f64 = 300.0;
 const SEGMENT: f64 = 400.0;
 const PLAIN_PIXEL: f64 = 2.5;
 const SHADER_STEP: f64 = 0.15;
+/// From here on, one large triangle that a sample has missed could outweigh a whole piece.
+const DEAR_PIXEL: f64 = 100.0;
 
 /// How far an estimate can be from the truth. Work of one kind is timed together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -126,6 +128,10 @@ impl<'a> Load<'a> {
         !self.draw.traits.contains(Traits::VEIL)
     }
 
+    pub fn has_dear_pixels(&self) -> bool {
+        self.per_pixel >= DEAR_PIXEL
+    }
+
     /// The most that any of its items can cost.
     pub fn dearest_item(&self) -> f64 {
         self.cost(self.ground.area())
@@ -167,6 +173,12 @@ impl<'a> Load<'a> {
         2.0 * self.ground.pixels.element_product().sqrt() / mesh.footprint.diameter
     }
 
+    /// The mean, in the mesh's own units. Where pixels are dear, a mesh is taken to fill its box at the least.
+    fn triangle_area(&self, mesh: &MeshDraw) -> f32 {
+        let filling = mesh.footprint.diameter.powi(2) / 2.0 / self.primitives as f32;
+        if self.has_dear_pixels() { mesh.footprint.area.max(filling) } else { mesh.footprint.area }
+    }
+
     fn raw_pixels(&self, mesh: &MeshDraw) -> f32 {
         let zoom = self.filling_zoom(mesh);
         match mesh.topology {
@@ -174,7 +186,7 @@ impl<'a> Load<'a> {
             Topology::Points => 4.0,
             // With no area of its own, the mesh says nothing of what the program makes of it.
             Topology::Triangles | Topology::TriangleStrip if mesh.footprint.area == 0.0 => f32::INFINITY,
-            Topology::Triangles | Topology::TriangleStrip => mesh.footprint.area * zoom * zoom + 4.0,
+            Topology::Triangles | Topology::TriangleStrip => self.triangle_area(mesh) * zoom * zoom + 4.0,
             Topology::Lines | Topology::LineStrip | Topology::LineLoop => 4.0 * self.ground.pixels.max_element(),
         }
     }
@@ -197,7 +209,7 @@ impl<'a> Load<'a> {
             let width = if self.wires { 0.0 } else { placement.stroke_width.abs() * self.ground.scale } + 4.0;
             (length + width) * width
         } else {
-            footprint.area * zoom * zoom + 2.0 * length
+            self.triangle_area(mesh) * zoom * zoom + 2.0 * length
         }
     }
 }

@@ -14,6 +14,8 @@ use std::ops::Range;
 const MOST_STRIDE: f64 = 16.0;
 /// If fewer primitives than this fill a piece, they are cut by area.
 const FEW_PRIMITIVES: u32 = 64;
+/// The same under a heavy shader, where sending the triangles again for each patch costs little by comparison.
+const FEW_DEAR_PRIMITIVES: u32 = 16_384;
 
 /// Some or all of a draw.
 pub struct Part {
@@ -154,14 +156,15 @@ impl Cut<'_> {
         let each = self.load.item(rest.start) / f64::from(self.load.primitives);
         // A strip that was cut at an odd triangle would face the other way.
         let in_pairs = |count: u32| (count.max(2) & !1).min(left);
-        let are_heavy = each * f64::from(left.min(FEW_PRIMITIVES)) > self.capacity && self.load.can_be_cut_by_area();
+        let few = if self.load.has_dear_pixels() { FEW_DEAR_PRIMITIVES } else { FEW_PRIMITIVES };
+        let are_heavy = each * f64::from(left.min(few)) > self.capacity && self.load.can_be_cut_by_area();
         let (count, patch) = if self.cursor.area.is_none() && !are_heavy {
             let count = in_pairs(self.room_for(each)?);
             self.piece.add(self.load.kind, each * f64::from(count), self.capacity);
             (count, None)
         } else {
             let per_cell = each / f64::from(grid.cells());
-            let fitting = ((self.capacity / per_cell) as u32).min(FEW_PRIMITIVES);
+            let fitting = ((self.capacity / per_cell) as u32).min(few);
             let (count, done) = self.cursor.area.unwrap_or((in_pairs(fitting), 0));
             (count, Some(self.take_patch(count, done, grid, per_cell * f64::from(count))?))
         };

@@ -209,17 +209,8 @@ impl Recipe {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::shader::{Includes, Origin, Text};
     use naga::back::{hlsl, msl, pipeline_constants::process_overrides};
     use naga::valid::{Capabilities, ValidationFlags, Validator};
-
-    struct NoFiles;
-
-    impl Includes for NoFiles {
-        fn read(&mut self, name: &std::path::Path, _: &Origin) -> Result<Text, String> {
-            Err(format!("there is no {}", name.display()))
-        }
-    }
 
     const MATERIAL: &str = "uniform float weights[3]; uniform mat2 turn; uniform sampler2D grain;
         vec4 shade(Material m) { for (int i = 0; i < 3; i++) m.color *= weights[i]; return m.color * texture(grain, turn * m.uv); }";
@@ -259,8 +250,7 @@ mod tests {
 
     #[test]
     fn every_shader_translates_to_metal_and_hlsl() {
-        let [material, raw] =
-            [MATERIAL, RAW].map(|code| shader::compile(None, &Text::new(Origin::Inline, code), &mut NoFiles).unwrap());
+        let [material, raw] = [MATERIAL, RAW].map(shader::compile_alone);
         let key = |program, staged| PipelineKey {
             program,
             blend: Equation::Of(Blend::Alpha),

@@ -181,19 +181,11 @@ fn inner_blocks(statement: &Statement) -> Vec<&Block> {
 
 #[cfg(test)]
 mod tests {
-    use crate::shader::{Includes, Origin, Text, compile};
-
-    struct NoFiles;
-
-    impl Includes for NoFiles {
-        fn read(&mut self, name: &std::path::Path, _: &Origin) -> Result<Text, String> {
-            Err(format!("there is no {}", name.display()))
-        }
-    }
+    use crate::shader::compile_alone;
 
     fn turns(body: &str) -> f64 {
         let code = format!("uniform int n; vec4 shade(Material m) {{ float x = m.uv.x; {body} return vec4(x); }}");
-        compile(None, &Text::new(Origin::Inline, &code), &mut NoFiles).unwrap().fragment_cost.turns
+        compile_alone(&code).fragment_cost.turns
     }
 
     #[test]

@@ -112,3 +112,17 @@ pub fn compile(vertex: Option<&Text>, fragment: &Text, includes: &mut dyn Includ
             .error("this shader could not be translated\nTry writing the last thing that you changed another way."))
     })
 }
+
+/// For code that includes no files.
+#[cfg(test)]
+pub fn compile_alone(code: &str) -> Program {
+    struct NoFiles;
+
+    impl Includes for NoFiles {
+        fn read(&mut self, name: &std::path::Path, _: &Origin) -> std::result::Result<Text, String> {
+            Err(format!("there is no {}", name.display()))
+        }
+    }
+
+    compile(None, &Text::new(Origin::Inline, code), &mut NoFiles).unwrap()
+}

@@ -19,11 +19,18 @@ pub type Visit = Box<dyn FnOnce(&mut Session) + Send>;
 pub enum Errand {
     Advance(Box<Request>),
     Visit(Visit),
+    Wake,
+}
+
+pub enum Reply {
+    /// The GPU is still at it, so the host must be woken to carry on.
+    Unfinished,
+    Read(Result<Pixels, String>),
 }
 
 pub enum Message {
     Finished(Box<Update>),
-    Read(Probe, Sender<Result<Pixels, String>>),
+    Read(Probe, Sender<Reply>),
 }
 
 /// The script thread's way to the host's.
@@ -40,14 +47,19 @@ impl Readback for Mailbox {
     fn read(&mut self, probe: Probe) -> Result<Pixels, String> {
         let (reply, answer) = channel();
         self.post(Message::Read(probe, reply));
-        answer.recv().map_err(|_| "the sketch has been closed")?
+        loop {
+            match answer.recv().map_err(|_| "the sketch has been closed")? {
+                Reply::Unfinished => self.1(),
+                Reply::Read(pixels) => return pixels,
+            }
+        }
     }
 }
 
 /// An Fbo that the script is waiting for.
 pub struct Reading {
     surface: Surface,
-    reply: Sender<Result<Pixels, String>>,
+    reply: Sender<Reply>,
 }
 
 pub enum Driver {
@@ -78,6 +90,7 @@ impl Driver {
                 match errand {
                     Errand::Advance(request) => _ = mailbox.post(Message::Finished(session.advance(*request).into())),
                     Errand::Visit(visit) => visit(&mut session),
+                    Errand::Wake => mailbox.1(),
                 }
             }
         };
@@ -93,6 +106,13 @@ impl Driver {
     /// Whether the GPU is part of the way through an Fbo that the script wants to read.
     pub fn is_reading(&self) -> bool {
         matches!(self, Self::Threaded { reading: Some(_), .. })
+    }
+
+    /// The host is woken from the script's thread, since it may hold a lock that its `wake` takes.
+    pub fn wake_host(&self) {
+        if let Self::Threaded { requests, busy: false, .. } = self {
+            requests.send(Errand::Wake).ok();
+        }
     }
 
     pub fn ask(&mut self, request: Request) {
@@ -123,8 +143,11 @@ impl Driver {
         loop {
             if let Some(Reading { surface, reply }) = reading {
                 let left = patience.saturating_sub(began.elapsed());
-                let Some(pixels) = playback.borrow_mut().read(surface, Some(left)) else { return Ok(None) };
-                reply.send(pixels).ok();
+                let Some(pixels) = playback.borrow_mut().read(surface, Some(left)) else {
+                    reply.send(Reply::Unfinished).ok();
+                    return Ok(None);
+                };
+                reply.send(Reply::Read(pixels)).ok();
                 *reading = None;
                 patience = patience.max(LINGER);
                 if began.elapsed() > patience {

@@ -68,9 +68,9 @@ impl Sketch {
             self.play()?;
         }
 
-        if self.playing.is_some() || self.driver.is_reading() {
-            (self.wake)();
-        } else {
+        if self.playing.is_some() {
+            self.driver.wake_host();
+        } else if !self.driver.is_reading() {
             self.renderer.borrow_mut().keep_pace()?;
         }
         Ok(std::mem::take(&mut self.has_news))
@@ -103,7 +103,7 @@ impl Sketch {
         {
             self.queue(update);
             self.play().ok();
-            (self.wake)();
+            self.driver.wake_host();
         }
     }
 

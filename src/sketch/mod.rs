@@ -62,7 +62,6 @@ pub struct Sketch {
     /// A heavy frame that the GPU has not been sent all of. The script is idle meanwhile.
     playing: Option<Playing>,
     control: Arc<Control>,
-    wake: Wake,
     /// What has come in since the last request.
     pending: Request,
     viewport: Option<Viewport>,
@@ -116,14 +115,13 @@ impl Sketch {
         let params = ParamFile::beside(Some(path.as_path()).filter(|_| options.source.is_none()));
         let playback =
             SharedPlayback::new(Playback::new(renderer.clone(), control.clone(), options.budget.time).into());
-        let setup = options.into_setup(path, gpu.limits(), control.clone(), printed.clone(), wake.clone());
+        let setup = options.into_setup(path, gpu.limits(), control.clone(), printed.clone(), wake);
         Self {
             driver: driver(setup, playback.clone()),
             renderer,
             playback,
             playing: None,
             control,
-            wake,
             pending: Request::default(),
             inspect: Inspect::default(),
             has_question: false,
@@ -255,7 +253,7 @@ impl Sketch {
         let picture = renderer.picture(|id| id.and_then(|id| by_id.get(&id).copied()).unwrap_or(self.wireframe_of_all));
         if renderer.has_unfinished_wireframes() {
             self.has_news = true;
-            (self.wake)();
+            self.driver.wake_host();
         }
         picture
     }

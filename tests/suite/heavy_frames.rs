@@ -195,3 +195,20 @@ fn wireframes_that_are_too_heavy_to_wait_for_come_a_piece_at_a_time() {
     live.save("background(\"red\");").assert_runs();
     assert_eq!(live.pixel(1, 1), RED);
 }
+
+#[test]
+fn a_host_that_only_collects_when_woken_gets_a_frame_that_is_in_pieces() {
+    let source = "let layer = Fbo(800, 600); with layer { for i in 0..400 { rect(i, 0, width, height); } }
+        print(layer.get_pixel(1, 1).r == 255); layer.draw(0, 0);";
+    let (wake, woken) = std::sync::mpsc::channel();
+    let mut live = Live::prepare(&[("sketch.rhai", source)], |path, options| {
+        Sketch::spawn(path, &GPU, options, move || _ = wake.send(()))
+    });
+    live.run(1);
+    while live.sketch.is_busy() {
+        woken.recv_timeout(Duration::from_secs(60)).expect("the host should be woken");
+        live.sketch.collect().unwrap();
+    }
+    assert_eq!(live.output(), "true");
+    assert_eq!(live.pixel(1, 1), WHITE);
+}
