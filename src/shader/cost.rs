@@ -119,21 +119,19 @@ impl Walk<'_> {
 
     /// For a loop that counts from one plain number to another, as most `for` loops do.
     fn turns(&self, body: &Block, continuing: &Block) -> Option<f64> {
-        let first = body.iter().find(|statement| !matches!(statement, Statement::Emit(_)))?;
-        match first {
+        let exit = body.iter().enumerate().find_map(|(index, statement)| match statement {
             Statement::If { condition, reject, .. } if matches!(reject[..], [Statement::Break]) => {
-                self.turns_while(*condition, body, continuing)
+                Some((index, *condition))
             }
             _ => None,
-        }
-    }
-
-    fn turns_while(&self, condition: Handle<Expression>, body: &Block, continuing: &Block) -> Option<f64> {
-        let Expression::Binary { op, left, right } = self.function.expressions[condition] else { return None };
+        });
+        let (index, condition) = exit?;
+        let Expression::Binary { op, left, right } =
+            self.function.expressions[self.first_term(condition, &body[..index])]
+        else {
+            return None;
+        };
         let direction = match op {
-            Operator::LogicalAnd => {
-                return self.turns_while(left, body, continuing).or_else(|| self.turns_while(right, body, continuing));
-            }
             Operator::Less | Operator::LessEqual => 1.0,
             Operator::Greater | Operator::GreaterEqual => -1.0,
             _ => return None,
@@ -144,6 +142,18 @@ impl Walk<'_> {
         let step = continuing.iter().find_map(|statement| self.step(statement, counter))?;
         let turns = (self.number(right)? - start) / step;
         (step * direction > 0.0).then(|| (turns.floor() + 1.0).clamp(1.0, MOST_TURNS))
+    }
+
+    /// naga works out `a && b` in a local, which an `if a` among the statements `before` sets to `b`. This gives `a`.
+    fn first_term(&self, condition: Handle<Expression>, before: &[Statement]) -> Handle<Expression> {
+        let Some(result) = self.loaded(condition) else { return condition };
+        let earlier = before.iter().enumerate().rev().find_map(|(index, statement)| match statement {
+            Statement::If { condition, accept, .. } if self.may_change(accept, result) => {
+                Some(self.first_term(*condition, &before[..index]))
+            }
+            _ => None,
+        });
+        earlier.unwrap_or(condition)
     }
 
     /// What the statement adds to the counter.
@@ -194,6 +204,9 @@ mod tests {
         assert_eq!(turns("for (int i = -1; i <= 1; i++) x += sin(x);"), 3.0);
         assert_eq!(turns("for (float t = 4.; t >= 1. && x < 9.; t -= .5) x += t;"), 7.0);
         assert_eq!(turns("for (int i = 1; i <= 3; i++) for (int j = 1; j <= 4; j++) x += sin(x);"), 15.0);
+        assert_eq!(turns("for (int i = 0; i < 3 || x < 9.; i++) x += sin(x);"), 60_000.0);
+        assert_eq!(turns("for (int i = 0; i < 3 || sin(x) < .9; i++) x += sin(x);"), 60_000.0);
+        assert_eq!(turns("for (int i = 1; i <= 3 && sin(x) < .9; i++) x += sin(x);"), 3.0);
         assert_eq!(turns("for (int i = 0; i < n; i++) x += sin(x);"), 60_000.0);
         assert_eq!(turns("for (int i = 0; i < 3; i++) { if (x < .5) i = 0; x += sin(x); }"), 60_000.0);
     }

@@ -45,6 +45,9 @@ pub struct Playback {
     counted: Instant,
     suspects: HashMap<u16, Suspect>,
     stuck_at: Option<Location>,
+    /// Why the drawing was stopped. A script may catch that error when it reads an Fbo, and must not
+    /// then have its frame drawn after all.
+    fault: Option<String>,
     /// Whether the host has a new version waiting, besides any that the watcher has seen.
     pub is_superseded: bool,
 }
@@ -62,6 +65,7 @@ impl Playback {
             counted: Instant::now(),
             suspects: HashMap::default(),
             stuck_at: None,
+            fault: None,
             is_superseded: false,
         }
     }
@@ -71,6 +75,7 @@ impl Playback {
         self.asked = Instant::now();
         self.spent = Duration::ZERO;
         self.suspects.clear();
+        self.fault = None;
         self.is_superseded = false;
     }
 
@@ -98,8 +103,10 @@ impl Playback {
                 self.stuck_at = None;
                 return Ok(Outcome::Finished);
             }
-            if let Some(fault) = self.reason_to_stop() {
-                return Ok(self.stop(&fault));
+            if let Some(fault) = self.fault.take().or_else(|| self.reason_to_stop()) {
+                let outcome = self.stop(&fault);
+                self.fault = Some(fault);
+                return Ok(outcome);
             }
             if self.spent >= STUCK_AFTER && self.stuck_at.is_none() {
                 self.stuck_at = self.culprit().0;

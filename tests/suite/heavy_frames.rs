@@ -212,3 +212,14 @@ fn a_host_that_only_collects_when_woken_gets_a_frame_that_is_in_pieces() {
     assert_eq!(live.output(), "true");
     assert_eq!(live.pixel(1, 1), WHITE);
 }
+
+#[test]
+fn catching_the_error_of_a_read_does_not_undo_a_stop() {
+    let mut live = spawned(&format!(
+        "let slow = {SLOW}; slow[\"turns\"] = 50000; let layer = Fbo(800, 600);
+        with layer {{ with slow {{ {COATS} }} }} try {{ print(layer.pixels); }} catch {{ }}"
+    ));
+    live.run_until(|live| live.sketch.stuck_at().is_some());
+    live.sketch.stop();
+    live.run_until(|live| live.sketch.status().state == State::Halted);
+}
