@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 const PIECE: Duration = Duration::from_millis(60);
 /// The most by which one timing can change the size of a piece.
 const MOST_GROWTH: f64 = 64.0;
+/// The allowances of known work that are safe in one submission, however fast the device has been.
+const MOST_KNOWN: f64 = 4.0;
 const LEAST_TRUST: f64 = 1.0 / 16.0;
 
 /// The estimated work in a piece, by kind.
@@ -59,6 +61,11 @@ impl Pace {
     /// How much work of one kind fills a piece.
     pub fn capacity(&self, kind: Kind) -> f64 {
         self.allowance * self.trust.get(&kind).unwrap_or(&1.0)
+    }
+
+    /// How much known work a frame may hold and not be cut. Cutting has costs that a slow animation should not pay.
+    pub fn whole_frame(&self) -> f64 {
+        self.allowance * MOST_KNOWN
     }
 
     /// A uniform can make a light shader heavy from one frame to the next, so each frame finds out afresh.
@@ -108,7 +115,7 @@ impl Pace {
         for &(kind, work) in tally {
             // These keep a piece short even if it proves far dearer than the ones that were timed.
             let most = match kind {
-                Kind::Known => 4.0,
+                Kind::Known => MOST_KNOWN,
                 Kind::Looping(_) => 256.0,
                 Kind::Raw(_) => f64::INFINITY,
             };

@@ -80,13 +80,25 @@ pub struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
+    /// All of the passes as one piece, with the cursor after it, if they are light enough.
+    pub fn whole(self) -> Option<(Piece, Cursor)> {
+        let mut cursor = Cursor::default();
+        let piece = self.fill(&mut cursor, self.pace.whole_frame());
+        (cursor.pass == self.passes.len()).then_some((piece, cursor))
+    }
+
     /// Moves the cursor past the next piece.
     pub fn cut(self, cursor: &mut Cursor) -> Piece {
+        self.fill(cursor, self.pace.capacity(Kind::Known))
+    }
+
+    /// `known` is the piece's capacity for work of that kind.
+    fn fill(self, cursor: &mut Cursor, known: f64) -> Piece {
         let mut piece = Piece::default();
         while let Some(pass) = self.passes.get(cursor.pass).filter(|_| piece.filled < 1.0) {
             let opens = !std::mem::replace(&mut cursor.is_open, true);
             let mut parts = Vec::new();
-            let closes = self.cut_pass(pass, cursor, &mut piece, &mut parts);
+            let closes = self.cut_pass(pass, known, cursor, &mut piece, &mut parts);
             piece.stretches.push(Stretch { pass: cursor.pass, opens, closes, parts });
             if !closes {
                 break;
@@ -102,14 +114,13 @@ impl Cutter<'_> {
     }
 
     /// Returns whether it reached the end.
-    fn cut_pass(self, pass: &Pass, cursor: &mut Cursor, piece: &mut Piece, parts: &mut Vec<Part>) -> bool {
+    fn cut_pass(self, pass: &Pass, known: f64, cursor: &mut Cursor, piece: &mut Piece, parts: &mut Vec<Part>) -> bool {
         let ground = pass.target.as_ref().map_or(self.canvas, |fbo| Ground {
             pixels: fbo.size.as_vec2(),
             scale: 1.0,
             multisampled: fbo.multisampled,
         });
         let grid = Grid::new(ground, self.pace.is_software);
-        let known = self.pace.capacity(Kind::Known);
         while let Some(draw) = pass.draws.get(cursor.draw) {
             let load = Load::new(draw, pass.wires, self.frame, ground);
             let capacity = if load.kind == Kind::Known { known } else { self.pace.capacity(load.kind) };

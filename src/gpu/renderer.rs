@@ -103,9 +103,7 @@ impl Renderer {
     /// Whether the frame will go in one piece, with no wait.
     pub fn is_light(&mut self, frame: &Frame) -> bool {
         self.pace.forget_shaders();
-        let mut cursor = Cursor::default();
-        self.cutter(frame, self.painting.view_for(frame, self.gpu())).cut(&mut cursor);
-        cursor.pass == frame.passes.len()
+        self.cutter(frame, self.painting.view_for(frame, self.gpu())).whole().is_some()
     }
 
     /// For [`Renderer::advance`] to play. Whatever was queued before must have been finished or abandoned.
@@ -212,8 +210,11 @@ impl Renderer {
     /// Makes ready for a frame, and cuts its first piece.
     fn begin(&mut self, frame: &Frame, encoder: &mut Encoder) -> (Progress, Piece) {
         self.pace.forget_shaders();
-        let mut cursor = Cursor::default();
-        let piece = self.cutter(frame, self.painting.view_for(frame, self.gpu())).cut(&mut cursor);
+        let cutter = self.cutter(frame, self.painting.view_for(frame, self.gpu()));
+        let (piece, cursor) = cutter.whole().unwrap_or_else(|| {
+            let mut cursor = Cursor::default();
+            (cutter.cut(&mut cursor), cursor)
+        });
         let may_be_stopped = cursor.pass < frame.passes.len() && !self.is_probing;
         if may_be_stopped {
             self.backups.keep_canvas(&self.painting, &self.painter, encoder);
