@@ -28,6 +28,8 @@ impl Attribute {
 /// Each message is the fault, a line break, and the cure.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum MeshError {
+    #[error(transparent)]
+    Interrupted(#[from] crate::checkpoint::Interrupted),
     #[error("there are {vertices} vertices but {found} {attribute}\nGive {attribute} for every vertex, or for none.")]
     Length { attribute: Attribute, found: usize, vertices: usize },
     #[error(
@@ -60,6 +62,25 @@ pub struct Mesh {
     arrays: [Rc<Vec<u32>>; Attribute::COUNT],
     /// No index reaches this, so most checks need not read the indices.
     index_bound: usize,
+}
+
+/// A mesh without its named attributes, in a form that can go to another thread.
+pub struct PlainMesh {
+    mode: Mode,
+    arrays: [Vec<u32>; Attribute::COUNT],
+    index_bound: usize,
+}
+
+impl From<Mesh> for PlainMesh {
+    fn from(mesh: Mesh) -> Self {
+        Self { mode: mesh.mode, arrays: mesh.arrays.map(Rc::unwrap_or_clone), index_bound: mesh.index_bound }
+    }
+}
+
+impl From<PlainMesh> for Mesh {
+    fn from(PlainMesh { mode, arrays, index_bound }: PlainMesh) -> Self {
+        Self { mode, named: BTreeMap::new(), arrays: arrays.map(Rc::new), index_bound }
+    }
 }
 
 impl Mesh {

@@ -40,7 +40,7 @@ impl Session {
         self.status.state = State::Halted;
         self.fail(diagnostic);
         if let Some(version) = self.version.as_mut().filter(|_| !lost.0.is_empty()) {
-            version.was_painted = false;
+            version.must_set_up = true;
             version.drawing.take_if(|_| lost.0.contains(&Frame::CANVAS));
             version.variables.values_mut().for_each(|variable| lost.spoil(&mut variable.start));
         }

@@ -11,6 +11,7 @@ use foldhash::HashSet;
 use rhai::Position;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Clock {
@@ -39,6 +40,8 @@ pub struct Context {
     pub in_set_up: bool,
     /// Where the running built-in function was called from.
     pub call_site: Position,
+    /// Its line, which the monitor reads while the function has the context.
+    pub call_line: Rc<std::cell::Cell<u16>>,
     /// Why a direct call from machine code failed.
     pub mishap: Option<Mishap>,
     /// As in [`Budget`](super::Budget).
@@ -63,6 +66,7 @@ impl Context {
             program: Rc::default(),
             in_set_up: false,
             call_site: Position::NONE,
+            call_line: Rc::default(),
             mishap: None,
             memory: None,
         }
@@ -71,7 +75,9 @@ impl Context {
     #[inline(always)]
     pub fn called_from(&mut self, position: Position) {
         self.call_site = position;
-        self.canvas.set_line(position.line().unwrap_or(0) as u16);
+        let line = position.line().unwrap_or(0) as u16;
+        self.call_line.set(line);
+        self.canvas.set_line(line);
     }
 
     /// One call can make a large array, and a set-up may have no loop for the monitor to watch.
@@ -83,10 +89,10 @@ impl Context {
     }
 
     pub fn save(&mut self, name: &Path, bytes: Vec<u8>) -> Outcome<()> {
-        self.write(self.outputs.destination(name)?, bytes)
+        self.write(self.outputs.destination(name)?, bytes.into())
     }
 
-    fn write(&mut self, path: PathBuf, bytes: Vec<u8>) -> Outcome<()> {
+    fn write(&mut self, path: PathBuf, bytes: Arc<[u8]>) -> Outcome<()> {
         self.outputs.write(path.clone(), bytes)?;
         if self.outputs.held.is_none() {
             self.assets.note_written(&path);
@@ -100,7 +106,7 @@ impl Context {
         for output in self.outputs.held.take().into_iter().flatten() {
             match output {
                 Output::Line(text) => self.outputs.print(&text),
-                Output::File(path, bytes) => outcome = outcome.and(self.write(path, bytes)),
+                Output::File(file) => outcome = outcome.and(self.write(file.path, file.bytes)),
             }
         }
         outcome.map_err(|fault| Diagnostic::new(&fault.0, None))

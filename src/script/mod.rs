@@ -13,6 +13,7 @@ mod diagnostic;
 mod explain;
 #[cfg(fuzzing)]
 mod fuzzing;
+mod guard;
 pub mod handle;
 mod input;
 #[cfg_attr(not(feature = "native"), path = "native/absent.rs")]
@@ -36,11 +37,12 @@ pub use costs::{Costs, LineCost};
 pub use diagnostic::{Call, Diagnostic, Location};
 #[cfg(fuzzing)]
 pub use fuzzing::fuzz_compiler;
+pub use guard::FileGuard;
 pub use input::{Event, Input, Key, MouseButton, NamedKey};
 pub use native::Native;
-pub use outputs::Outputs;
+pub use outputs::{Outputs, Saving, SuspendedSaving};
 pub use params::{Choices, Chosen, Param, ParamKind, ParamValue};
 pub use print_log::PrintLog;
 pub use random::Random;
-pub use run::{Budget, Cells, Control, Extension, Failure, Interruption, Runtime};
+pub use run::{Budget, Cause, Cells, Control, Extension, Failure, Interruption, Runtime, Snapshot, is_nested_too_deep};
 pub use source::{Files, Stamp, read_source, real_path};

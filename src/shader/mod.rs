@@ -4,6 +4,7 @@
 //! entry points round it, and those hold every difference between OpenGL's conventions and wgpu's.
 
 mod cost;
+mod depth;
 mod glsl;
 mod layout;
 mod link;
