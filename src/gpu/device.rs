@@ -125,8 +125,11 @@ impl Gpu {
     }
 
     pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        waited.map_err(|error| GpuError::Failed(error.to_string()))?;
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    pub(super) fn poll(&self, manner: wgpu::PollType) -> Result<(), GpuError> {
+        self.device.poll(manner).map_err(|error| GpuError::Failed(error.to_string()))?;
         self.check()
     }
 

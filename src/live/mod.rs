@@ -2,6 +2,7 @@
 
 mod carry;
 mod clock;
+mod halt;
 mod overflow;
 mod preview;
 mod reload;
@@ -13,6 +14,7 @@ mod suspects;
 mod version;
 mod watch;
 
+pub use halt::LostSetUp;
 pub use preview::StandIn;
 pub use session::{Request, STACK_BYTES, Session, Setup, Update};
 pub use status::{Inspect, Reload, ReloadKind, State, Status};

@@ -34,7 +34,7 @@ pub struct Version {
     pub viewport: Option<Option<Viewport>>,
     /// Those that the set-up loaded, and the shaders that it drew with, as they were then.
     pub files: Vec<(PathBuf, Stamp)>,
-    /// Whether the next save must run the set-up, because a variable has had to be freed.
+    /// Whether the next save must run the set-up, because a variable has had to be freed or its drawing was stopped.
     pub must_set_up: bool,
 }
 
@@ -63,7 +63,7 @@ impl Version {
         let context = &mut *runtime.context();
         context.input = input;
         let random = replace(&mut context.random, random).for_frames();
-        let frame = context.canvas.finish();
+        let frame = Frame { is_set_up: true, ..context.canvas.finish() };
         let mut files = context.assets.loaded_by_set_up.take().unwrap_or_default();
         files.extend(context.shaders.files_drawn_with(&frame));
         let entered = outcome.inspect_err(|_| context.canvas.forget_recordings())?;

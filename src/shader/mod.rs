@@ -3,6 +3,7 @@
 //! Each stage becomes a plain function that works on private variables. `link` then writes the
 //! entry points round it, and those hold every difference between OpenGL's conventions and wgpu's.
 
+mod cost;
 mod depth;
 mod glsl;
 mod layout;
@@ -12,6 +13,7 @@ mod source;
 mod stage;
 mod wgsl;
 
+pub use cost::Cost;
 pub use layout::{Scalar, Shape, Uniform, Value};
 pub use names::Supplied;
 pub use source::{Includes, Origin, Place, ShaderError, Text};
@@ -77,6 +79,8 @@ pub struct Program {
     /// With one, this is a raw program. Without, `fragment` defines `recolor` for the built-in shaders.
     pub vertex: Option<String>,
     pub fragment: String,
+    pub vertex_cost: Cost,
+    pub fragment_cost: Cost,
     pub inputs: Vec<Input>,
     pub resources: Resources,
     /// Whether it finds its place by `gl_FragCoord`, and so expects textures that start at the bottom.
@@ -108,4 +112,18 @@ pub fn compile(vertex: Option<&Text>, fragment: &Text, includes: &mut dyn Includ
             .at_word("main")
             .error("this shader could not be translated\nTry writing the last thing that you changed another way."))
     })
+}
+
+/// For code that includes no files.
+#[cfg(test)]
+pub fn compile_alone(code: &str) -> Program {
+    struct NoFiles;
+
+    impl Includes for NoFiles {
+        fn read(&mut self, name: &std::path::Path, _: &Origin) -> std::result::Result<Text, String> {
+            Err(format!("there is no {}", name.display()))
+        }
+    }
+
+    compile(None, &Text::new(Origin::Inline, code), &mut NoFiles).unwrap()
 }
