@@ -5,7 +5,7 @@ RUN_PACKAGES = g++ libc6-dev mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0
 	libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0
 TEST_PACKAGES = xvfb xdotool openbox ffmpeg
 PICTURE_TESTS = scenes:: shapes:: meshes:: vbos:: resizing:: pictures:: fbos:: paths:: text:: \
-	shaders:: dialects:: materials:: space::
+	shaders:: dialects:: materials:: space:: heavy_frames::
 
 # Without it, Mesa prints what reads as an error.
 export XDG_RUNTIME_DIR ?= /dev/null

@@ -62,6 +62,11 @@ impl DataBuffer {
         SavedBuffer(self.clone(), self.0.borrow().clone())
     }
 
+    /// Leaves its copy on the GPU as it is. The next draw makes another.
+    pub fn detach(&self) {
+        self.0.borrow_mut().buffer = None;
+    }
+
     pub fn items(&self) -> usize {
         self.0.borrow().words.len().saturating_sub(HEADER_WORDS) / 4
     }

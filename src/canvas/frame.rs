@@ -387,6 +387,14 @@ impl View {
     }
 }
 
+/// Lets what is painted during a preview be undone.
+#[derive(Clone, Debug)]
+pub enum Bookmark {
+    /// Copies the canvas and these Fbos.
+    Keep(Vec<Surface>),
+    Restore,
+}
+
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub view: View,
@@ -396,6 +404,8 @@ pub struct Frame {
     /// The first shape of each run that one line of the sketch drew, and that line.
     pub lines: Vec<(u32, u16)>,
     pub is_set_up: bool,
+    /// They are seen to before any of its passes.
+    pub bookmarks: Vec<Bookmark>,
 }
 
 impl Frame {

@@ -85,6 +85,8 @@ pub struct Canvas {
     pub fonts: fonts::Fonts,
     /// Recorded, and not yet handed to the GPU.
     pub finished: Vec<Frame>,
+    /// To go with the first of those frames, whichever that turns out to be.
+    pub bookmarks: Vec<frame::Bookmark>,
     /// Whether the set-up has yet to reach its call of `size`.
     awaits_size: bool,
     limits: Limits,
@@ -126,6 +128,7 @@ impl Canvas {
             ledger: Ledger::default(),
             fonts: fonts::Fonts::new(),
             finished: Vec::new(),
+            bookmarks: Vec::new(),
             awaits_size: false,
             limits,
             recorder: Recorder::default(),

@@ -343,6 +343,7 @@ impl Recorder {
                 .map(|(shape, line)| (shape - shapes as u32, *line))
                 .collect(),
             is_set_up: false,
+            bookmarks: Vec::new(),
         };
         for draw in frame.passes.iter_mut().flat_map(|pass| &mut pass.draws) {
             let before = if draw.mesh.is_some() { placements } else { shapes } as u32;
@@ -364,6 +365,7 @@ impl Recorder {
             placements: take_leaving_room(&mut self.placements),
             lines: take_leaving_room(&mut self.lines),
             is_set_up: false,
+            bookmarks: Vec::new(),
         }
     }
 

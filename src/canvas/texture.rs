@@ -122,6 +122,14 @@ impl Texture {
         change(&mut self.0.borrow_mut().sampling);
     }
 
+    /// Leaves an Image's copy on the GPU as it is. The next draw makes another.
+    pub fn detach(&self) {
+        if let Backing::Image { copies, edited, .. } = &mut self.0.borrow_mut().backing {
+            *copies = Default::default();
+            *edited = 0..0;
+        }
+    }
+
     /// Gives an Image what its file now holds.
     pub fn reload(&self, new: Rc<Pixels>) {
         if let Backing::Image { pixels, copies, opaque, edited, .. } = &mut self.0.borrow_mut().backing {
@@ -291,7 +299,10 @@ impl Canvas {
             Backing::Fbo { surface, read } => {
                 self.recorder.check_upload_room()?;
                 self.flush_fills()?;
-                let probe = self.recorder.probe(surface.clone(), &self.finished, self.view());
+                let mut probe = self.recorder.probe(surface.clone(), &self.finished, self.view());
+                if !probe.continues {
+                    probe.frames[0].bookmarks = self.bookmarks.clone();
+                }
                 let pixels = Rc::new(self.readback.read(probe).map_err(CanvasError::Readback)?);
                 *read = Some((self.recorder.fbo_changes(), pixels.clone()));
                 Ok(pixels)

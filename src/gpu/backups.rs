@@ -1,6 +1,6 @@
-//! The canvas and the Fbos as they were before a frame that is being sent in pieces.
+//! The canvas and the Fbos as they were before a preview, or before a frame that is being sent in pieces.
 //!
-//! The canvas's copy is shown meanwhile, and all are put back if the frame is stopped.
+//! During such a frame the canvas's copy is shown, and all are put back if it is stopped.
 
 use super::encoder::Encoder;
 use super::painter::Painter;
@@ -58,9 +58,15 @@ impl Backups {
             *painting = before;
             painting.target.fill_from(&copy, Copying::Exact, &mut painter.pipelines, encoder);
         }
-        for (fbo, copy) in std::mem::take(&mut self.fbos).into_values() {
-            let target = painter.surfaces.open(&fbo, copy.straight, false, &mut painter.pipelines, encoder);
-            target.fill_from(&copy, Copying::Exact, &mut painter.pipelines, encoder);
+        self.paint_fbos_back(painter, encoder);
+        self.fbos.clear();
+    }
+
+    /// Keeps the copies, for a probe whose changes will be thrown away.
+    pub fn paint_fbos_back(&self, painter: &mut Painter, encoder: &mut Encoder) {
+        for (fbo, copy) in self.fbos.values() {
+            let target = painter.surfaces.open(fbo, copy.straight, false, &mut painter.pipelines, encoder);
+            target.fill_from(copy, Copying::Exact, &mut painter.pipelines, encoder);
         }
     }
 

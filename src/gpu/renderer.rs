@@ -10,7 +10,7 @@ use super::pieces::{Cursor, Cutter, Piece};
 use super::presentation::{Presentation, Source, Wireframe};
 use super::timer::Timer;
 use super::{Gpu, GpuError, readback};
-use crate::canvas::frame::{Draw, Pass, Probe, Surface, View};
+use crate::canvas::frame::{Bookmark, Draw, Pass, Probe, Surface, View};
 use crate::canvas::{Frame, Readback, Traffic};
 use crate::geometry::pixels::Pixels;
 use std::cell::RefCell;
@@ -54,6 +54,7 @@ pub struct Renderer {
     is_probing: bool,
     progress: Option<Progress>,
     backups: Backups,
+    bookmarked: Backups,
     effort: Effort,
     pace: Pace,
     timer: Option<Timer>,
@@ -75,6 +76,7 @@ impl Renderer {
             is_probing: false,
             progress: None,
             backups: Backups::default(),
+            bookmarked: Backups::default(),
             effort: Effort::default(),
             pace: Pace::new(gpu),
             timer: Timer::new(gpu),
@@ -184,6 +186,7 @@ impl Renderer {
         let Some(mut frame) = self.queue.pop_front() else { return };
         let began = Instant::now();
         let mut encoder = Encoder::new(self.gpu());
+        frame.bookmarks.drain(..).for_each(|bookmark| self.follow(bookmark, &mut encoder));
         let (progress, piece) = match self.progress.take() {
             None => self.begin(&frame, &mut encoder),
             Some(mut progress) => {
@@ -205,6 +208,18 @@ impl Renderer {
             self.queue.push_front(frame);
         }
         self.effort.encoding += began.elapsed();
+    }
+
+    fn follow(&mut self, bookmark: Bookmark, encoder: &mut Encoder) {
+        match bookmark {
+            Bookmark::Keep(_) if self.is_probing => {}
+            Bookmark::Restore if self.is_probing => self.bookmarked.paint_fbos_back(&mut self.painter, encoder),
+            Bookmark::Keep(fbos) => {
+                self.bookmarked.keep_canvas(&self.painting, &self.painter, encoder);
+                fbos.iter().for_each(|fbo| self.bookmarked.keep_fbo(fbo, &mut self.painter, encoder));
+            }
+            Bookmark::Restore => self.bookmarked.restore(&mut self.painting, &mut self.painter, encoder),
+        }
     }
 
     /// Makes ready for a frame, and cuts its first piece.

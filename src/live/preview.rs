@@ -5,6 +5,9 @@ use super::session::Session;
 use super::shelf::Shelf;
 use super::status::{Reload, State};
 use super::version::{Origin, Version};
+use crate::canvas::frame::Bookmark;
+use crate::script::handle::Handle;
+use crate::script::value::visit;
 use crate::script::{Random, Snapshot, SuspendedSaving};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -45,7 +48,14 @@ impl Session {
     fn park(&mut self, previewed: Arc<str>) {
         let mut values = Snapshot::default();
         let running = self.version.iter().flat_map(|version| version.variables.values());
-        running.chain(self.shelf.variables()).for_each(|variable| values.add(&variable.cell));
+        let mut handles = Vec::new();
+        for variable in running.chain(self.shelf.variables()) {
+            values.add(&variable.cell);
+            visit(&mut variable.cell.clone(), &mut |part| handles.extend(Handle::all_of(part)));
+        }
+        handles.iter().for_each(Handle::detach);
+        let fbo = |handle| if let Handle::Picture(picture) = handle { picture.fbo_surface() } else { None };
+        self.runtime.context().canvas.bookmarks.push(Bookmark::Keep(handles.into_iter().filter_map(fbo).collect()));
         let saving = self.runtime.context().outputs.suspend_saving();
         self.parked = Some(Parked {
             saving,
@@ -66,6 +76,8 @@ impl Session {
     pub(super) fn unpark(&mut self) -> Option<StandIn> {
         let parked = self.parked.take()?;
         parked.values.restore();
+        self.runtime.context().canvas.bookmarks.push(Bookmark::Restore);
+        self.runtime.context().canvas.forget_recordings();
         self.version = None;
         if let Some(version) = parked.version {
             version.program.params.borrow_mut().choose(&self.runtime.context().choices);

@@ -24,9 +24,13 @@ impl Session {
         self.status.source = self.version.as_ref().and_then(|version| version.program.sources.main_text());
         self.status.is_preview = program.is_preview;
         let mut frames = take(&mut canvas.finished);
-        if self.view.replace(view) != Some(view) && frames.is_empty() {
+        let has_news = self.view.replace(view) != Some(view) || !canvas.bookmarks.is_empty();
+        if has_news && frames.is_empty() {
             canvas.begin(settings);
             frames.push(canvas.finish());
+        }
+        if let Some(first) = frames.first_mut() {
+            first.bookmarks = take(&mut canvas.bookmarks);
         }
         if after_save {
             canvas.ledger.forget_dead(&frames);

@@ -115,6 +115,17 @@ impl Handle {
         }
     }
 
+    /// Keeps later edits from reaching what is on the GPU now, which a saved handle refers to. It does nothing for an Fbo.
+    pub fn detach(&self) {
+        match self {
+            Self::Mesh(mesh) => mesh.rebuild(|_| ()),
+            Self::Picture(picture) => picture.detach(),
+            Self::Buffer(buffer) => buffer.detach(),
+            // A change to a uniform always takes a new buffer.
+            Self::Shader(_) => {}
+        }
+    }
+
     pub fn save(&self) -> SavedHandle {
         match self {
             Self::Mesh(mesh) => SavedHandle::Mesh(mesh.save()),

@@ -129,7 +129,7 @@ impl Monitor {
     }
 
     pub fn finish(&mut self) {
-        self.nesting.finish();
+        self.nesting.advance_clock();
         if self.blamed.is_some() {
             self.control.set_stuck_at(None);
         }

@@ -82,9 +82,9 @@ pub struct Schedule {
     due: HashMap<u64, Duration>,
     /// What the present pass has cost, apart from the large values, which have times of their own.
     steps: u32,
-    /// How long the script ran for before this frame or set-up, and when that began.
-    earlier_time: Duration,
-    started: Instant,
+    /// How long the script had run for at `resumed`.
+    now: Duration,
+    resumed: Instant,
     deepening: Deepening,
 }
 
@@ -93,30 +93,27 @@ impl Schedule {
         Self {
             due: HashMap::default(),
             steps: 0,
-            earlier_time: Duration::ZERO,
-            started: Instant::now(),
+            now: Duration::ZERO,
+            resumed: Instant::now(),
             deepening: Deepening::default(),
         }
     }
 
     pub fn start(&mut self, deepening: Deepening) {
         self.deepening = deepening;
-        self.started = Instant::now();
+        self.resumed = Instant::now();
     }
 
-    pub fn finish(&mut self) {
-        self.earlier_time = self.now();
-    }
-
-    fn now(&self) -> Duration {
-        self.earlier_time + self.started.elapsed()
+    pub fn advance_clock(&mut self) {
+        let earlier = std::mem::replace(&mut self.resumed, Instant::now());
+        self.now += self.resumed - earlier;
     }
 
     /// `owner` tells these variables from those of other calls.
     pub fn finds_too_deep<'a>(&mut self, owner: u64, variables: impl Iterator<Item = &'a Dynamic>) -> bool {
+        self.advance_clock();
         if self.due.len() > MOST_SCHEDULED {
-            let now = self.now();
-            self.due.retain(|_, due| *due > now);
+            self.due.retain(|_, due| *due > self.now);
         }
         if self.is_early(owner) {
             return false;
@@ -124,16 +121,18 @@ impl Schedule {
         self.steps = 0;
         let is_too_deep = self.among(owner, variables, 0);
         self.put_off(owner, self.steps);
+        // The clock stands still meanwhile, or two long searches would each make the other due.
+        self.resumed = Instant::now();
         is_too_deep
     }
 
     fn is_early(&self, way: u64) -> bool {
-        self.due.get(&way).is_some_and(|due| self.now() < *due)
+        self.due.get(&way).is_some_and(|due| self.now < *due)
     }
 
     fn put_off(&mut self, way: u64, parts: u32) {
         if parts >= FEW_PARTS {
-            self.due.insert(way, self.now() + self.deepening.wait_per_part() * parts);
+            self.due.insert(way, self.now + self.deepening.wait_per_part() * parts);
         }
     }
 
