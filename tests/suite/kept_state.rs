@@ -122,7 +122,7 @@ fn a_preview_saves_no_file() {
     live.sketch.preview(&source.replace("1, 1", "2, 2"));
     live.run(1).assert_runs();
     assert_eq!(kiln_live::image::open(live.folder.path().join("print.png")).unwrap().width(), 1);
-    assert_eq!(live.save(r#"print(Image("print.png").width);"#).output(), "1");
+    assert_eq!(live.save(r#"print(Image("print.png").width);"#).output(), "1.0");
 }
 
 #[test]

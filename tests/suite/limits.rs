@@ -135,8 +135,8 @@ fn a_value_that_is_nested_without_end_is_an_error_and_the_next_save_recovers() {
         "fn draw() { let b = ();\nloop { b = #{ n: 1, rest: take(b) }; } }",
         "fn draw() { let f = 1;\nloop { f = wrap(f); } } fn wrap(inner) { || inner }",
         "let f = || 0; for i in 0..900000 { let g = [0, 0, 0, f, 0, 0, 0]; f = || g; }",
-        "let s = #{ many: zeros(99999).to_list(), a: [] }; loop { s.a = [0, 0, 0, 0, take(s.a), 0, 0, 0, 0]; }",
-        "let many = zeros([999, 9]).to_list(); loop { many[500] = [0, 0, 0, take(many[500]), 0, 0, 0]; }",
+        "fn draw() { let s = #{ many: zeros(99999).to_list(), a: [] }; loop { s.a = [0, 0, 0, 0, s.a.take(), 0, 0, 0, 0]; } }",
+        "fn draw() { let many = zeros([999, 9]).to_list(); loop { many[500] = [0, 0, 0, many[500].take(), 0, 0, 0]; } }",
         "fn spin() { for i in 0..9 { } } fn draw() { let a = [0]; loop { a = [[0], a.drain(0..9), [0]]; spin(); } }",
         "fn link() { let next; |node| next = node } let first = link(); let last = first; loop { let node = link(); last.call(node); last = node; }",
     ] {

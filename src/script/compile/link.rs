@@ -133,11 +133,11 @@ fn deepening(code: &mut [Code], function_keys: &FunctionKeys) -> Deepening {
 /// The first `size(w, h)` that is a statement of the top level, or of `setup`.
 fn size_call(top_level: &[(usize, Stmt)], sketch: &mut Code, names: &Names) -> Option<SizeCall> {
     let side = |expr: &Expr| number(&expr.get_literal_value(None)?).map(|side| side.round() as f32);
-    let as_size_call = |stmt: &Stmt| match stmt {
-        Stmt::FnCall(call, _) if call.name == "size" && call.args.len() == 2 => {
-            Some(SizeCall { literal: side(&call.args[0]).zip(side(&call.args[1])).map(Into::into) })
-        }
-        _ => None,
+    let as_size_call = |stmt: &Stmt| {
+        let Stmt::Expr(expr) = stmt else { return None };
+        let Expr::FnCall(call, _) = &**expr else { return None };
+        let ("size", [width, height]) = (call.name.as_str(), &call.args[..]) else { return None };
+        Some(SizeCall { literal: side(width).zip(side(height)).map(Into::into) })
     };
     let setup = sketch.functions.iter_mut().find(|function| function.name == "setup" && function.params.is_empty());
     let in_setup = setup.map_or(&[][..], |setup| body(setup).statements());
