@@ -6,6 +6,8 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 
 const PERIOD: Duration = Duration::from_millis(5);
+/// Waking the thread is a system call, which would be most of the cost of a light frame.
+const TICKS_BEFORE_REST: u32 = 20;
 
 /// Its thread sleeps for as long as no script runs.
 pub struct Ticker {
@@ -20,8 +22,12 @@ impl Ticker {
         let flag = Arc::new(AtomicBool::new(true));
         let watched = Arc::downgrade(&flag);
         let tick = move || {
-            while watched.upgrade().inspect(|flag| flag.store(true, Relaxed)).is_some() {
-                thread::park();
+            let mut unheeded = 0;
+            while let Some(was_due) = watched.upgrade().map(|flag| flag.swap(true, Relaxed)) {
+                unheeded = if was_due { unheeded + 1 } else { 0 };
+                if unheeded > TICKS_BEFORE_REST {
+                    thread::park();
+                }
                 thread::sleep(PERIOD);
             }
         };
