@@ -37,7 +37,7 @@ pub enum WeakHandle {
 }
 
 pub enum SavedHandle {
-    Mesh(SavedDrawable),
+    Mesh(Box<SavedDrawable>),
     Picture(SavedTexture),
     Shader(SavedShader),
     Buffer(SavedBuffer),
@@ -128,7 +128,7 @@ impl Handle {
 
     pub fn save(&self) -> SavedHandle {
         match self {
-            Self::Mesh(mesh) => SavedHandle::Mesh(mesh.save()),
+            Self::Mesh(mesh) => SavedHandle::Mesh(mesh.save().into()),
             Self::Picture(picture) => SavedHandle::Picture(picture.save()),
             Self::Shader(shader) => SavedHandle::Shader(shader.save()),
             Self::Buffer(buffer) => SavedHandle::Buffer(buffer.save()),

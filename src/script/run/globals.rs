@@ -30,7 +30,7 @@ impl Cells {
 
 enum Saved {
     Cell { cell: Dynamic, content: Dynamic },
-    Handle(Box<SavedHandle>),
+    Handle(SavedHandle),
 }
 
 /// Values as they were, with all that they hold.
@@ -41,7 +41,7 @@ impl Snapshot {
     pub fn add(&mut self, cell: &Dynamic) {
         visit(&mut cell.clone(), &mut |part| {
             if !part.is_shared() {
-                self.0.extend(Handle::all_of(part).iter().map(|handle| Saved::Handle(handle.save().into())));
+                self.0.extend(Handle::all_of(part).iter().map(|handle| Saved::Handle(handle.save())));
             } else if !part.is_read_only() {
                 self.0.push(Saved::Cell { cell: part.clone(), content: part.flatten_clone() });
             }
