@@ -57,6 +57,11 @@ fn a_whole_float_will_do_for_a_count_or_an_offset() {
         (r#"print([[1, 2, 3].extract(1.0, 1), [1, 2].get(1.0), "hello".sub_string(1.0, 2.0)]);"#, r#"[[2], 2, "el"]"#),
         ("let n = 4.0; print([n.is_even(), to_hex(n), n]);", r#"[true, "4", 4.0]"#),
         ("print([1.5 in 0..3, 3.0 in 0..3, 3.0 in 0..=3, -0.5 in 0..3]);", "[true, false, true, false]"),
+        (
+            "print([0.3 in 0.2..0.8, 0.9 in 0.0..0.5, 1.2 !in 0.5..=1.1, (0.5..1.5).contains(0.7)]);",
+            "[true, false, true, true]",
+        ),
+        ("let r = 0.5..3; print([0.0 in r, 1.0 in r, 5 in 3.., 'a' in \"a\"]);", "[false, true, true, true]"),
         ("for x in range(0.5, 2, 1) { print(x); }", "0.5 | 1.5"),
     ]);
 }
@@ -70,6 +75,7 @@ fn methods_that_ask_a_closure_keep_rhais_meaning() {
             "[3, 2, -1]",
         ),
         ("let l = [1, 2, 3, 4]; print([l.drain(|n| n == 1), l.retain(|n| n < 4), l]);", "[[1], [4], [2, 3]]"),
+        ("let l = [1, 1, 2]; print(l.filter(|n, i| l.index_of(n) == i));", "[1, 2]"),
         ("let l = [1, 2, 4, 5]; l.dedup(|a, b| b == a + 1); print(l);", "[1, 4]"),
         (
             "let m = #{ a: 1, b: 2, c: 3 }; m.retain(|k, v| v > 1); m.drain(|k| this > 2); print(m.filter(|k| true));",
@@ -88,6 +94,9 @@ fn what_has_no_right_answer_is_an_error_that_teaches() {
         ("[#{}, #{}].sort();", "Say what to sort by"),
         ("[1, \"a\"].sort();", "whether the number 1 comes before the text"),
         ("[1, 2].remove(0.5);", "`remove` needs a whole number here, but got 0.5"),
+        ("let r = 0.2..0.8; 0.3 in r;", "holds only whole numbers"),
+        ("switch 0.3 { 0.0..0.5 => 1, _ => 2 }", "must have whole ends"),
+        ("let m = #{}; m.draw(); fn draw() { }", "a map that has no such method"),
         ("const L = [2, 1]; L.sort();", "cannot be changed"),
         ("const L = [2, 1]; L.remove(0.0);", "cannot be changed"),
     ];
@@ -95,5 +104,16 @@ fn what_has_no_right_answer_is_an_error_that_teaches() {
         let live = Live::new(&format!("\n{code}"));
         assert!(live.error().to_string().contains(expected), "{code}: {}", live.error());
         assert_eq!(live.error_line(), 2, "{code}");
+    }
+}
+
+#[test]
+fn text_is_padded_and_values_are_written_as_in_rhai() {
+    let engine = kiln_live::rhai::Engine::new();
+    for code in [
+        r#"let s = "é"; s.pad(6, "ab"); s.pad(2, 'x'); s.pad(7, 'y'); s.pad(9, ""); s.pad(-1, 'z'); s"#,
+        r#"`${[1, 2.0, "a\"", 'c', (), [], #{}, #{ "a b": [true], c: 1..2 }]}`"#,
+    ] {
+        assert_eq!(both_ways(&format!("print({{ {code} }});")), engine.eval::<String>(code).unwrap());
     }
 }

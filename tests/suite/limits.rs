@@ -188,8 +188,15 @@ fn a_long_call_is_named_while_it_runs_and_a_save_takes_over() {
 
 #[test]
 fn a_call_that_would_pass_the_memory_limit_is_refused_before_it_allocates() {
-    for call in ["zeros([1000, 1000, 4]).to_list()", "zeros(60_000_000)", "grid(4000, 4000)", "arange(8000).tile(8000)"]
-    {
+    for call in [
+        "zeros([1000, 1000, 4]).to_list()",
+        "zeros(60_000_000)",
+        "grid(4000, 4000)",
+        "arange(8000).tile(8000)",
+        "let s = \"\"; s.pad(1 << 20, 'a'); let l = []; l.pad(999, s); print(`${l}`.len())",
+        "let s = \"\"; s.pad(1 << 20, 'a'); let l = []; l.pad(999, s); #{ a: l }.to_json()",
+        "let s = \"\"; s.pad(9_000_000, \"a \"); s.split_rev(' ')",
+    ] {
         let failed = crate::command_line::kiln_live(&format!("\n{call};"), "check SKETCH --max-memory 64", &[]);
         assert!(failed.stderr.contains(".rhai:2:") && failed.stderr.contains("more than 64 MiB"), "{}", failed.stderr);
     }

@@ -2,9 +2,9 @@
 
 use super::chain::only_look_at;
 use super::lower::Lowerer;
-use super::tree::{Node, block, call_hash};
+use super::tree::{Node, block, call_hash, native_call};
 use super::unit::{Function, Names};
-use crate::script::run::{ALLOCATORS, CLEAR_CANVAS, EITHER_METHOD, Lookup, SIZE_CHECKED};
+use crate::script::run::{ALLOCATORS, CLEAR_CANVAS, EITHER_METHOD, Lookup, SIZE_CHECKED, WITHIN, WITHIN_INCLUSIVE};
 use crate::suggest::did_you_mean;
 use rhai::{ASTFlags, BinaryExpr, Expr, FnCallExpr, FnCallHashes, Position, Stmt};
 
@@ -36,11 +36,31 @@ fn point_at(call: &mut FnCallExpr, function: &Function) {
     }
 }
 
+/// `x in range`, if the range is written out.
+pub(super) fn range_test(range: &mut Expr, x: &mut Expr, position: Position) -> Option<Expr> {
+    let Expr::FnCall(range, _) = range else { return None };
+    let (name, low, high) = match (range.name.as_str(), range.args.as_mut_slice()) {
+        ("..", [low, high]) => (WITHIN, low, high),
+        ("..=", [low, high]) => (WITHIN_INCLUSIVE, low, high),
+        _ => return None,
+    };
+    // An end that is left out, as in `..5`, is Rhai's to fill in.
+    let is_open = matches!(low, Expr::Unit(_)) || matches!(high, Expr::Unit(_));
+    (!is_open).then(|| native_call(name, [low.take(), high.take(), x.take()], position))
+}
+
 impl Lowerer<'_> {
     pub(super) fn function_call(&mut self, expr: &mut Expr) {
         self.children(Node::Expr(expr));
         let Expr::FnCall(call, position) = expr else { return };
         let (position, arity) = (*position, call.args.len());
+        if let ("contains", [range, x]) = (call.name.as_str(), call.args.as_mut_slice())
+            && self.names().function("contains", 2).is_none()
+            && let Some(test) = range_test(range, x, position)
+        {
+            *expr = test;
+            return;
+        }
         if call.is_operator_call() {
             // Only `+` can give a list or a map.
             if call.name != "+" {

@@ -3,7 +3,7 @@
 //! Rhai keeps a top-level variable locked for the whole of a chain, so `steer` could not read
 //! `birds`. Such a call is rewritten into a [`Loan`], which the runtime makes with no lock held.
 
-use super::calls::is_global;
+use super::calls::{is_global, range_test};
 use super::lower::Lowerer;
 use super::tree::{Node, call_hash, custom, native_call, variable};
 use crate::script::run::{APART, LOAN, LOCATED, Loan, Lookup, NO_SETTER};
@@ -123,6 +123,13 @@ impl Lowerer<'_> {
         let (mut root, mut links) = split(expr.take());
         self.passing_expr(&mut root);
         self.links(&mut links);
+        if let [Link { operand: Expr::MethodCall(call, position), .. }] = links.as_mut_slice()
+            && let ("contains", [x]) = (call.name.as_str(), call.args.as_mut_slice())
+            && let Some(test) = range_test(&mut root, x, *position)
+        {
+            *expr = test;
+            return;
+        }
         *expr = join(root, links);
         self.unlock(expr);
     }
@@ -177,8 +184,9 @@ impl Lowerer<'_> {
         let runs_script =
             |link: &mut Link| link.call().is_some_and(|call| self.may_be_scripted(call) || iterates(call));
         let first_call = links.iter_mut().position(|link| link.call().is_some());
-        // A closure that is called from a captured variable may well use that variable, to call itself.
-        let calls_captured = first_call.and_then(|at| links[at].call()).is_some_and(|call| call.name == "call")
+        // A closure may well use the captured variable that it is called from, or whose items it is given.
+        let calls_captured = first_call
+            .is_some_and(|at| links[at].call().is_some_and(|call| call.name == "call" || (at == 0 && iterates(call))))
             && matches!(&root, Expr::Variable(parts, ..) if self.locals.contains(&parts.1) && self.captured.contains(&parts.1));
         let is_lent = is_global(&root) || matches!(root, Expr::ThisPtr(_));
         let can_be_locked = is_lent || calls_captured;

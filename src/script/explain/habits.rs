@@ -10,6 +10,10 @@ const HABITS: &[(&str, &str)] = &[
         "`$at` is a curly quote, as slides and word processors make\nType a straight one instead: `\"`.",
     ),
     (r"(?<at>[–—−])", "`$at` is a dash, as slides and word processors make\nType a minus sign instead: `-`."),
+    (
+        r"(?<at>\d+\.\d+\s*\.\.=?\s*-?[\d.]+|\d+\s*\.\.=?\s*-?\d+\.\d+)\s*=>",
+        "the range of a case must have whole ends\nUse `if` instead, as in `if x in $at { }`.",
+    ),
     (r"(?<at>×)", "`×` is not an operator\nWrite `*`."),
     (
         r"(?<at>[\u{a0}\u{200b}])",

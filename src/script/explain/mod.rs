@@ -56,10 +56,10 @@ pub fn interrupted(interruption: Interruption, location: Option<Location>) -> Di
             "a value is nested more than {} deep\nLook for a list, map or closure that is put inside a new one again and again. Keep the parts in one list.",
             super::run::MAX_NESTING
         ),
-        Interruption::TooDeep => {
-            "this function calls itself too many times over\nGive it a case in which it returns without calling itself."
-                .into()
-        }
+        Interruption::TooDeep => format!(
+            "this function calls itself too many times over\nGive it a case in which it returns without calling itself, or use a loop. Calls can nest {} deep, and one through `map` or a relative counts three times.",
+            super::run::MAX_CALL_DEPTH
+        ),
     };
     Diagnostic::new(&text, location)
 }
@@ -223,6 +223,13 @@ fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> 
     let is_function = is_builtin || is_own;
     if !is_function && ((is_property && types.len() == 1) || is_variable) {
         return format!("`{name}` is a value, not a function\nLeave out the `()`.");
+    }
+    let is_own_method = program.signatures().any(|(other, takes)| other == name && takes + 1 == types.len());
+    if is_own_method && types.first() == Some(&"map") {
+        return format!(
+            "`{name}` is given one argument too many, or is called on a map that has no such method\n\
+            A method uses `this`, and is called as `value.{name}(...)`."
+        );
     }
     if let Some((_, takes)) = program.signatures().find(|(other, takes)| *other == name && *takes != types.len()) {
         return wrong_count(name, takes, types.len());

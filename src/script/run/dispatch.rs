@@ -4,6 +4,7 @@ use super::{Budget, RhaiResult};
 use crate::geometry::Color;
 use crate::script::Context;
 use crate::script::bind::{Arg, Fault, Steps, number};
+use crate::script::value::rough_size;
 use rhai::{Dynamic, Engine, EvalAltResult, NativeCallContext};
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -14,7 +15,7 @@ use std::rc::Rc;
 pub const EITHER_METHOD: &str = "$either";
 /// The same, for calls that can allocate far more than they are given, in one step.
 pub const SIZE_CHECKED: &str = "$sized";
-pub const ALLOCATORS: [&str; 5] = ["pad", "blob", "replace", "split", "to_chars"];
+pub const ALLOCATORS: [&str; 7] = ["pad", "blob", "replace", "split", "split_rev", "to_chars", "to_json"];
 /// The same, for `clear(x)`, where Rhai would empty the text or list that names a colour.
 pub const CLEAR_CANVAS: &str = "$clear";
 /// Takes the place of a setter where the change has been made already.
@@ -84,7 +85,8 @@ fn size_from_text(name: &str, args: &[&mut Dynamic]) -> Option<usize> {
     Some(match (name, args.len()) {
         ("replace", 3) => text.matches(&part(1)?).count().saturating_mul(part(2)?.len()),
         ("split", 1) => text.split_whitespace().count() * PER_PIECE,
-        ("split", 2) => text.matches(&part(1)?).count() * PER_PIECE,
+        ("split" | "split_rev", 2) => text.matches(&part(1)?).count() * PER_PIECE,
+        ("split" | "split_rev", 3) => text.matches(&part(1)?).take(number(args[2])? as usize).count() * PER_PIECE,
         ("to_chars", 1) => text.chars().count() * size_of::<Dynamic>(),
         _ => return None,
     })
@@ -94,7 +96,11 @@ fn size_checked(call: &NativeCallContext, args: &mut [&mut Dynamic], budget: Bud
     let name = call.fn_name();
     if !matches!(name, "pad" | "blob") {
         let (limit, in_use) = budget.memory.map_or((MOST_IN_ONE_STEP, 0), |(limit, in_use)| (limit, in_use()));
-        if size_from_text(name, args).is_some_and(|size| size.saturating_add(in_use) > limit) {
+        let size = match args {
+            [map] if name == "to_json" => Some(2 * rough_size(map)),
+            _ => size_from_text(name, args),
+        };
+        if size.is_some_and(|size| size.saturating_add(in_use) > limit) {
             return Err(crate::script::explain::out_of_memory(limit).into());
         }
         return call.call_native_fn_raw(name, !args.is_empty(), args);
@@ -106,6 +112,17 @@ fn size_checked(call: &NativeCallContext, args: &mut [&mut Dynamic], budget: Bud
         }
         if size.fract() == 0.0 {
             *args[at] = (size as i64).into();
+        }
+        if let [text, _, padding] = args
+            && (padding.is_string() || padding.is_char())
+            && !text.is_read_only()
+            && let Ok(mut text) = text.as_immutable_string_mut()
+            && size.fract() == 0.0
+        {
+            // Rhai adds a character at a time, which takes seconds for a long text.
+            let lacking = (size as usize).saturating_sub(text.chars().count());
+            *text += padding.to_string().chars().cycle().take(lacking).collect::<String>();
+            return Ok(Dynamic::UNIT);
         }
         // A list of lists can be far larger than its length says, so it is grown under watch.
         if let ([list, _, item], Some((limit, in_use))) = (&mut *args, budget.memory)

@@ -4,7 +4,7 @@ use super::globals::Globals;
 use super::monitor::Monitor;
 use super::with::with_block;
 use super::{LOAN, LOCATED, Loan, Lookup, MAX_CALL_DEPTH, RhaiResult, dispatch, locate_race};
-use super::{Mark, Ticker, predicates, sorting, switch, whole_floats};
+use super::{Mark, Ticker, formatting, predicates, sorting, switch, whole_floats};
 use crate::canvas::{Camera, DataBuffer};
 use crate::geometry::array::NumArray;
 use crate::geometry::{Color, Matrix};
@@ -111,6 +111,7 @@ pub fn prepare(engine: &mut Engine, shared: &Rc<Shared>) -> Builtins {
     module.set_iter(std::any::TypeId::of::<NumArray>(), |array| {
         Box::new(array.cast::<NumArray>().into_items().map(Into::into))
     });
+    formatting::register(&mut module);
     sorting::register(&mut module);
     predicates::register(&mut module);
     engine.register_global_module(module.into());

@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod engine;
+mod formatting;
 mod globals;
 mod growth;
 mod host;
@@ -34,6 +35,7 @@ pub use runtime::{Cause, Failure, Runtime};
 pub use switch::AS_WRITTEN;
 pub use ticks::Ticker;
 pub use trace::{Sampler, Trace};
+pub use whole_floats::{WITHIN, WITHIN_INCLUSIVE};
 
 pub use engine::Shared;
 #[cfg(feature = "native")]
@@ -41,4 +43,4 @@ pub use with::Outer;
 
 pub type RhaiResult<T = rhai::Dynamic> = Result<T, Box<rhai::EvalAltResult>>;
 
-const MAX_CALL_DEPTH: usize = 2_000;
+pub const MAX_CALL_DEPTH: usize = 2_000;

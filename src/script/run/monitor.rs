@@ -6,7 +6,7 @@ use super::{MAX_CALL_DEPTH, Mark, Ticker};
 use crate::script::source::Sources;
 use crate::script::{Location, Program};
 use foldhash::HashSet;
-use rhai::{Dynamic, ImmutableString};
+use rhai::{Dynamic, ImmutableString, Position};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -128,6 +128,14 @@ impl Monitor {
         self.control.stop.store(false, Relaxed);
     }
 
+    /// A top-level statement has no mark of its own.
+    pub fn start_statement(&mut self, position: Position) {
+        if self.interruption.is_none() {
+            self.latest = Mark::new(position, 0);
+            self.call_line.set(0);
+        }
+    }
+
     pub fn finish(&mut self) {
         self.nesting.advance_clock();
         if self.blamed.is_some() {
@@ -150,7 +158,7 @@ impl Monitor {
     }
 
     fn last_call(&self) -> Mark {
-        Mark::at_line(self.call_line.get())
+        if self.call_line.get() == 0 { self.latest } else { Mark::at_line(self.call_line.get()) }
     }
 
     /// Only a mark of a lower call level and loop depth than this can change the blame.

@@ -131,6 +131,7 @@ impl Runtime {
                 if returned_from.contains(&statement.file) {
                     continue;
                 }
+                shared.monitor.borrow_mut().start_statement(statement.code.start_position());
                 shared.context.borrow_mut().random.switch_stream(statement.random_stream);
                 let compiled =
                     shared.native.as_ref().and_then(|native| native.statement(index, statement, script, shared));

@@ -6,6 +6,9 @@ use crate::script::bind::{Fault, describe, number};
 use rhai::{Array, Dynamic, FnPtr, FuncRegistration, ImmutableString, Module, NativeCallContext};
 use std::cmp::Ordering;
 
+/// One can take a millisecond, between long texts.
+const COMPARISONS_PER_CHECK: u64 = 256;
+
 pub fn register(module: &mut Module) {
     type Sorter = fn(&mut Array) -> RhaiResult<()>;
     let ascending: Sorter = |list| sort_naturally(list, |order| order);
@@ -88,11 +91,15 @@ fn merge_sort(list: &mut Array, mut must_swap: impl FnMut(&Dynamic, &Dynamic) ->
     let mut order: Vec<usize> = (0..list.len()).collect();
     let mut merged = Vec::with_capacity(list.len());
     let mut run = 1;
+    let mut comparisons = 0;
     while run < list.len() {
         for pair in order.chunks(2 * run) {
             let (mut left, mut right) = pair.split_at(run.min(pair.len()));
             while let ([earlier, ..], [later, ..]) = (left, right) {
-                checkpoint::at_step(merged.len()).map_err(Fault::from)?;
+                comparisons += 1;
+                if comparisons % COMPARISONS_PER_CHECK == 0 {
+                    checkpoint::check().map_err(Fault::from)?;
+                }
                 let side = if must_swap(&list[*earlier], &list[*later])? { &mut right } else { &mut left };
                 merged.extend(side.split_off_first());
             }

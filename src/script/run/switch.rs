@@ -22,6 +22,9 @@ enum Spelling {
 /// The subject, or a value that is equal to it and has a case. Where both `1` and `1.0` are written, each keeps its own.
 pub fn as_written(context: &mut EvalContext, inputs: &[Expression], receiver: &Cell<Dynamic>) -> RhaiResult {
     let subject = context.eval_expression_tree(&inputs[0])?.flatten();
+    if subject.as_float().is_ok_and(|float| float.fract() != 0.0) {
+        return Ok(subject);
+    }
     let spellings = [Spelling::IntegersAndText, Spelling::FloatsAndText, Spelling::IntegersAndCharacters];
     let others = spellings.into_iter().filter_map(|spelling| respelt(&subject, spelling, 0));
     for candidate in std::iter::once(subject.clone()).chain(others) {

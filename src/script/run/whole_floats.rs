@@ -2,11 +2,16 @@
 
 use super::RhaiResult;
 use crate::geometry::array::whole;
+use crate::script::bind::{Fault, number};
 use foldhash::HashMap;
 use rhai::{Dynamic, Engine, FuncRegistration, Module, NativeCallContext, RhaiFunc};
 use std::any::TypeId;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
+
+/// What lowering makes of `x in low..high` and `x in low..=high`, whose ends must not be rounded.
+pub const WITHIN: &str = "$within";
+pub const WITHIN_INCLUSIVE: &str = "$within_inclusive";
 
 const INT: TypeId = TypeId::of::<i64>();
 const FLOAT: TypeId = TypeId::of::<f64>();
@@ -38,13 +43,36 @@ pub fn register(engine: &mut Engine) {
             }
         }
     }
-    FuncRegistration::new("contains").set_into_module(&mut module, |range: &mut Range<i64>, x: f64| {
-        (range.start as f64..range.end as f64).contains(&x)
-    });
-    FuncRegistration::new("contains").set_into_module(&mut module, |range: &mut RangeInclusive<i64>, x: f64| {
-        (*range.start() as f64..=*range.end() as f64).contains(&x)
-    });
+    register_ranges(&mut module);
     engine.register_global_module(module.into());
+}
+
+fn register_ranges(module: &mut Module) {
+    for (name, is_inclusive) in [(WITHIN, false), (WITHIN_INCLUSIVE, true)] {
+        FuncRegistration::new(name).set_into_module(
+            module,
+            move |low: Dynamic, high: Dynamic, x: Dynamic| -> RhaiResult<bool> {
+                if let (Ok(low), Ok(high), Ok(x)) = (low.as_int(), high.as_int(), x.as_int()) {
+                    return Ok(low <= x && (x < high || (is_inclusive && x == high)));
+                }
+                let read = |value: &Dynamic| {
+                    number(value).ok_or_else(|| Fault::expected("a number", value).within("`in` a range"))
+                };
+                let (low, high, x) = (read(&low)?, read(&high)?, read(&x)?);
+                Ok(low <= x && (x < high || (is_inclusive && x == high)))
+            },
+        );
+    }
+    // A range that is a value has had its ends rounded, so it can answer only for a whole number.
+    let integer = |x: f64| -> RhaiResult<i64> {
+        Ok(whole(x).map_err(|_| {
+            format!("a range that is kept in a variable holds only whole numbers, and this is {x}\nWrite it out, as in `x in low..high`.")
+        })?)
+    };
+    FuncRegistration::new("contains")
+        .set_into_module(module, move |range: &mut Range<i64>, x: f64| integer(x).map(|x| range.contains(&x)));
+    FuncRegistration::new("contains")
+        .set_into_module(module, move |range: &mut RangeInclusive<i64>, x: f64| integer(x).map(|x| range.contains(&x)));
 }
 
 fn takes(parameters: &[TypeId], arguments: &[TypeId]) -> bool {

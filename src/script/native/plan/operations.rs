@@ -11,7 +11,7 @@ use crate::script::run::{ALLOCATORS, APART, EITHER_METHOD, Loan, NO_SETTER};
 use rhai::{BinaryExpr, Expr, FnCallExpr, ImmutableString, OpAssignment, Position, Stmt, StmtBlock};
 
 /// Rhai's own functions that leave their first argument as it is. Any other is taken to change it.
-const READ_ONLY: &str = "abs contains debug ends_with extract get is_empty is_even is_finite is_infinite is_nan is_odd is_zero keys len \
+const READ_ONLY: &str = "$within $within_inclusive abs contains debug ends_with extract get is_empty is_even is_finite is_infinite is_nan is_odd is_zero keys len \
     max min parse_float parse_int print range sign starts_with sub_string to_debug to_float to_int to_lower to_string to_upper type_of values";
 
 /// Functions that change nothing at all, besides those of one number.

@@ -1,0 +1,46 @@
+//! Lists and maps as text, just as Rhai writes them, but with checkpoints: the text can be far larger than the value.
+
+use super::RhaiResult;
+use crate::checkpoint;
+use crate::script::bind::Fault;
+use rhai::{Array, Dynamic, FuncRegistration, Map, Module, NativeCallContext};
+
+const BYTES_PER_CHECK: usize = 1 << 14;
+
+pub fn register(module: &mut Module) {
+    for name in ["print", "to_string", "debug", "to_debug"] {
+        FuncRegistration::new(name).set_into_module(module, |call: NativeCallContext, list: &mut Array| {
+            join(&call, ["[", "]"], list.iter_mut().map(|item| (None, item)))
+        });
+        FuncRegistration::new(name).set_into_module(module, |call: NativeCallContext, map: &mut Map| {
+            join(&call, ["#{", "}"], map.iter_mut().map(|(key, value)| (Some(key.as_str()), value)))
+        });
+    }
+}
+
+fn join<'a>(
+    call: &NativeCallContext,
+    [opening, closing]: [&str; 2],
+    entries: impl Iterator<Item = (Option<&'a str>, &'a mut Dynamic)>,
+) -> RhaiResult<String> {
+    let mut text = String::from(opening);
+    let mut next_check = BYTES_PER_CHECK;
+    for (index, (key, value)) in entries.enumerate() {
+        if index > 0 {
+            text += ", ";
+        }
+        if let Some(key) = key {
+            text += &format!("{key:?}: ");
+        }
+        match call.call_native_fn_raw("to_debug", true, &mut [value]).map(Dynamic::into_immutable_string) {
+            Ok(Ok(part)) => text += &part,
+            _ => text += call.engine().map_type_name(value.type_name()),
+        }
+        if text.len() >= next_check {
+            // The finished text is copied once more.
+            checkpoint::reserve(text.len()).map_err(Fault::from)?;
+            next_check = text.len() + BYTES_PER_CHECK;
+        }
+    }
+    Ok(text + closing)
+}
