@@ -387,12 +387,13 @@ impl View {
     }
 }
 
-/// Lets what is painted during a preview be undone.
+/// Lets painting be undone. Each goes by a number, until it is restored or forgotten.
 #[derive(Clone, Debug)]
 pub enum Bookmark {
     /// Copies the canvas and these Fbos.
-    Keep(Vec<Surface>),
-    Restore,
+    Keep(u64, Vec<Surface>),
+    Restore(u64),
+    Forget(u64),
 }
 
 #[derive(Clone, Debug)]

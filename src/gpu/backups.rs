@@ -1,4 +1,4 @@
-//! The canvas and the Fbos as they were before a preview, or before a frame that is being sent in pieces.
+//! The canvas and the Fbos as they were at a bookmark, or before a frame that is being sent in pieces.
 //!
 //! During such a frame the canvas's copy is shown, and all are put back if it is stopped.
 

@@ -13,6 +13,7 @@ use super::{Gpu, GpuError, readback};
 use crate::canvas::frame::{Bookmark, Draw, Pass, Probe, Surface, View};
 use crate::canvas::{Frame, Readback, Traffic};
 use crate::geometry::pixels::Pixels;
+use foldhash::HashMap;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -54,7 +55,7 @@ pub struct Renderer {
     is_probing: bool,
     progress: Option<Progress>,
     backups: Backups,
-    bookmarked: Backups,
+    bookmarked: HashMap<u64, Backups>,
     effort: Effort,
     pace: Pace,
     timer: Option<Timer>,
@@ -76,7 +77,7 @@ impl Renderer {
             is_probing: false,
             progress: None,
             backups: Backups::default(),
-            bookmarked: Backups::default(),
+            bookmarked: HashMap::default(),
             effort: Effort::default(),
             pace: Pace::new(gpu),
             timer: Timer::new(gpu),
@@ -212,13 +213,23 @@ impl Renderer {
 
     fn follow(&mut self, bookmark: Bookmark, encoder: &mut Encoder) {
         match bookmark {
-            Bookmark::Keep(_) if self.is_probing => {}
-            Bookmark::Restore if self.is_probing => self.bookmarked.paint_fbos_back(&mut self.painter, encoder),
-            Bookmark::Keep(fbos) => {
-                self.bookmarked.keep_canvas(&self.painting, &self.painter, encoder);
-                fbos.iter().for_each(|fbo| self.bookmarked.keep_fbo(fbo, &mut self.painter, encoder));
+            Bookmark::Restore(number) if self.is_probing => {
+                self.bookmarked.get(&number).iter().for_each(|kept| kept.paint_fbos_back(&mut self.painter, encoder));
             }
-            Bookmark::Restore => self.bookmarked.restore(&mut self.painting, &mut self.painter, encoder),
+            _ if self.is_probing => {}
+            Bookmark::Keep(number, fbos) => {
+                let kept = self.bookmarked.entry(number).or_default();
+                kept.keep_canvas(&self.painting, &self.painter, encoder);
+                fbos.iter().for_each(|fbo| kept.keep_fbo(fbo, &mut self.painter, encoder));
+            }
+            Bookmark::Restore(number) => {
+                self.bookmarked.remove(&number).unwrap_or_default().restore(
+                    &mut self.painting,
+                    &mut self.painter,
+                    encoder,
+                );
+            }
+            Bookmark::Forget(number) => drop(self.bookmarked.remove(&number)),
         }
     }
 

@@ -11,6 +11,7 @@ mod session;
 mod shelf;
 mod status;
 mod suspects;
+mod trails;
 mod version;
 mod watch;
 

@@ -12,6 +12,9 @@ use crate::script::{Random, Snapshot, SuspendedSaving};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// Those for cleared pictures count from 1.
+const BOOKMARK: u64 = 0;
+
 /// Text that runs in place of the sketch's file.
 #[derive(Clone, Debug)]
 pub enum StandIn {
@@ -55,7 +58,11 @@ impl Session {
         }
         handles.iter().for_each(Handle::detach);
         let fbo = |handle| if let Handle::Picture(picture) = handle { picture.fbo_surface() } else { None };
-        self.runtime.context().canvas.bookmarks.push(Bookmark::Keep(handles.into_iter().filter_map(fbo).collect()));
+        self.runtime
+            .context()
+            .canvas
+            .bookmarks
+            .push(Bookmark::Keep(BOOKMARK, handles.into_iter().filter_map(fbo).collect()));
         let saving = self.runtime.context().outputs.suspend_saving();
         self.parked = Some(Parked {
             saving,
@@ -76,7 +83,7 @@ impl Session {
     pub(super) fn unpark(&mut self) -> Option<StandIn> {
         let parked = self.parked.take()?;
         parked.values.restore();
-        self.runtime.context().canvas.bookmarks.push(Bookmark::Restore);
+        self.runtime.context().canvas.bookmarks.push(Bookmark::Restore(BOOKMARK));
         self.runtime.context().canvas.forget_recordings();
         self.version = None;
         if let Some(version) = parked.version {

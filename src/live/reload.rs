@@ -4,6 +4,7 @@ use super::carry::{Carrier, Variable};
 use super::session::Session;
 use super::status::{Reload, ReloadKind, State};
 use super::suspects;
+use super::trails::Trails;
 use super::version::{Version, cells_of};
 use crate::canvas::{Frame, Settings};
 use crate::script::handle::SavedHandle;
@@ -120,8 +121,12 @@ impl Session {
     fn hand_over(&mut self, old: Version, Successor { version, report, first_frame }: Successor, occasion: Occasion) {
         let released = {
             let context = &mut *self.runtime.context();
+            let starts_blank = match self.parked {
+                Some(_) => Trails::clears(&old, &version),
+                None => self.trails.hand_over(&old, &version, self.time.frames(), &mut context.canvas.bookmarks),
+            };
             if let Some(set_up) = context.canvas.finished.last_mut() {
-                if version.program.is_still() || version.drawing != old.drawing {
+                if starts_blank {
                     set_up.start_from_blank();
                 } else {
                     set_up.drop_canvas_drawing();

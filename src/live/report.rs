@@ -22,7 +22,7 @@ impl Session {
         self.status.warnings = [program.warnings.as_slice(), warnings, &assets.warnings()].concat();
         self.status.params = program.params.borrow().list();
         self.status.source = self.version.as_ref().and_then(|version| version.program.sources.main_text());
-        self.status.is_preview = program.is_preview;
+        self.status.is_preview = program.is_preview || self.parked.is_some();
         let mut frames = take(&mut canvas.finished);
         let has_news = self.view.replace(view) != Some(view) || !canvas.bookmarks.is_empty();
         if has_news && frames.is_empty() {

@@ -3,6 +3,7 @@
 use super::clock::Timekeeper;
 use super::preview::{Parked, StandIn};
 use super::shelf::Shelf;
+use super::trails::Trails;
 use super::version::{Origin, Version, cells_of};
 use super::watch::{SketchFiles, Wake};
 use super::{Inspect, State, Status, suspects};
@@ -66,6 +67,7 @@ pub struct Session {
     /// `None` until a set-up has worked.
     pub(super) version: Option<Version>,
     pub(super) shelf: Shelf,
+    pub(super) trails: Trails,
     /// Set while a preview runs.
     pub(super) parked: Option<Parked>,
     pub(super) status: Status,
@@ -102,6 +104,7 @@ impl Session {
             origin: Origin { seed: setup.seed, clock: time.first(), input: Input::default() },
             version: None,
             shelf: Shelf::default(),
+            trails: Trails::default(),
             parked: None,
             status: Status::default(),
             untunable: None,
@@ -209,6 +212,9 @@ impl Session {
         let compiled = self.compile(&Program::default()).map_err(|diagnostic| self.fail(diagnostic));
         let Some(program) = compiled.ok().or(running) else { return };
         self.shelf = Shelf::default();
+        if self.parked.is_none() {
+            self.trails.restart(&mut self.runtime.context().canvas.bookmarks);
+        }
         self.time.reset();
         self.runtime.context().forget_warnings();
         self.runtime.context().canvas.orbit = Default::default();

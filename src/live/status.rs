@@ -61,7 +61,8 @@ pub struct Status {
     pub native_functions: Vec<String>,
     /// The text of the version that is running, with `\n` for each line ending.
     pub source: Option<Arc<str>>,
-    /// Whether that came from [`Sketch::set_source`](crate::Sketch::set_source), and not from the file.
+    /// Whether that came from [`Sketch::set_source`](crate::Sketch::set_source), and not from the file, or a
+    /// [preview](crate::Sketch::preview) is under way.
     pub is_preview: bool,
     /// The controls, in the order that the sketch made them.
     pub params: Vec<Param>,

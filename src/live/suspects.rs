@@ -5,7 +5,7 @@ use crate::script::{Cause, Diagnostic, Failure, Interruption, Program, Slot};
 use foldhash::{HashMap, HashSet};
 
 const MOST_NAMED: usize = 4;
-const RESTART: &str = "Restart runs the new version with fresh state.";
+const RESTART: &str = "If so, Restart runs the new version with fresh state.";
 
 /// For the first frame of `program`, which ran on `variables` and used some of them.
 pub fn after_trial(
@@ -15,7 +15,7 @@ pub fn after_trial(
     used: &HashSet<Slot>,
 ) -> Diagnostic {
     let was_stopped = matches!(failure.interruption, Some(Interruption::Stopped | Interruption::Saved));
-    if was_stopped || failure.cause == Cause::UnknownName {
+    if was_stopped || failure.cause == Cause::UnknownName || quotes_its_line(&failure.diagnostic) {
         return failure.diagnostic;
     }
     let has_changed =
@@ -42,6 +42,14 @@ pub fn after_frame(failure: Failure) -> Diagnostic {
 /// `freed` names the variables that the error has cost their values.
 pub fn after_overflow(failure: Failure, freed: &[String]) -> Diagnostic {
     with_note(failure.diagnostic, &format!("To make room, the next save starts {} afresh.", freed.join(", ")))
+}
+
+/// Whether it is about text that is written out where it arose, as in `fill("glod")`.
+fn quotes_its_line(diagnostic: &Diagnostic) -> bool {
+    let Some((location, quoted)) = diagnostic.location.as_ref().zip(diagnostic.message.split('"').nth(1)) else {
+        return false;
+    };
+    location.text.contains(&format!("\"{quoted}\""))
 }
 
 fn with_note(mut diagnostic: Diagnostic, note: &str) -> Diagnostic {

@@ -21,7 +21,13 @@ fn cure(live: &Live) -> String {
 
 #[test]
 fn a_typo_that_only_kept_state_reaches_is_an_error_and_the_state_stays() {
-    for (right, typo) in [("circle", "cirlce"), ("dot.x", "dot.xx"), ("(dot.x", "(dto.x")] {
+    for (right, typo) in [
+        ("circle", "cirlce"),
+        ("dot.x", "dot.xx"),
+        ("(dot.x", "(dto.x"),
+        (", 20)", ")"),
+        ("circle", "fill(\"glod\"); circle"),
+    ] {
         for also_the_set_up in ["", "let other = 1;"] {
             let mut live = Live::new(DOTS);
             click(&mut live, 5);
@@ -38,7 +44,7 @@ fn where_the_state_may_be_the_cause_the_error_says_so_and_a_restart_runs_the_new
     let mut live = Live::new(&format!("let untouched = 1; {DOTS} fn update() {{ untouched + 1 }}"));
     click(&mut live, 2);
     assert_eq!(live.edit("x: 5", "x: 5, y: 7").edit("dot.x, 5", "dot.x, dot.y").printed(), ["2"]);
-    assert!(cure(&live).contains("the state kept in `dots`. Restart"), "{}", live.error());
+    assert!(cure(&live).contains("the state kept in `dots`. If so, Restart"), "{}", live.error());
     live.sketch.restart();
     click(&mut live, 1);
     assert_eq!(live.run(1).output(), "1");
@@ -52,6 +58,31 @@ fn a_key_that_old_items_lack_points_at_the_state_in_a_later_frame_too() {
     live.edit("x: 5 });", "x: 5, y: 7 }); print(dots[0].y);").assert_runs();
     click(&mut live, 1);
     assert!(cure(&live).contains("state kept from before a save"), "{}", live.error());
+}
+
+#[test]
+fn a_picture_that_a_slip_cleared_comes_back_with_the_undo() {
+    let source = r#"size(30, 10); background(param("paper", 20, 0, 255)); fn draw() { if clock.frame == 1 { fill("red"); rect(0, 0, 10, 10); } }"#;
+    let mut live = Live::new(source);
+    let painted = live.run(9).pixels();
+    assert_eq!(live.pixel(5, 5), RED);
+    let slips = [
+        source.replace("draw", "drow"),
+        String::new(),
+        source.replace("background", "print"),
+        source.replace("20", "2"),
+    ];
+    for slip in &slips {
+        assert_ne!(live.save(slip).save(&slips[3].replace('2', "3")).run(1).pixel(5, 5), RED);
+        assert!(live.save(source).pixels() == painted, "{slip}");
+    }
+    for paper in [21, 22, 23, 22, 21, 20] {
+        live.sketch.set_param("paper", ParamValue::Integer(paper));
+        assert_eq!(live.run(1).pixel(5, 5) == RED, paper == 20);
+    }
+    live.save(&slips[3]).sketch.restart();
+    live.run(3).save(&source.replace("== 1", "== 0"));
+    assert_eq!(live.pixel(5, 5), [20, 20, 20, 255], "a restart forgets it");
 }
 
 #[test]
@@ -94,7 +125,7 @@ fn a_preview_leaves_the_state_as_it_found_it() {
             let mut live = Live::new(source);
             live.run(2).sketch.preview(&older_versions[0]);
             live.run(2).sketch.preview(older);
-            live.run(2);
+            assert!(live.run(2).sketch.status().is_preview, "also one that fails: {older}");
             if restarts {
                 live.sketch.restart();
             }

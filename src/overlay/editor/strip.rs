@@ -82,6 +82,7 @@ impl Strip {
                 } else if ui.button("Back to now").clicked() {
                     self.end_preview(sketch);
                 }
+                ui.label(theme::note("What happens in it is not kept."));
             }
         }
         keeper.problem.iter().for_each(|problem| _ = ui.colored_label(theme::ERROR, problem));

@@ -83,19 +83,23 @@ pub fn interrupted_loading(interruption: Interruption) -> Diagnostic {
 
 /// `error` is the innermost.
 pub fn cause(error: &Error, program: &Program, builtins: &Builtins) -> Cause {
-    let name = match error {
-        Error::ErrorVariableNotFound(..) => return Cause::UnknownName,
-        Error::ErrorPropertyNotFound(key, _) => key.as_str(),
-        Error::ErrorFunctionNotFound(signature, _) => written(signature.split(" (").next().unwrap_or(signature)),
-        _ => return Cause::Other,
-    };
-    let is_function = !rhai::is_valid_identifier(name)
-        || builtins.functions.iter().any(|(other, _)| other == name)
-        || program.signatures().any(|(other, _)| other == name);
     match error {
-        _ if program.map_keys.contains(name) => Cause::MissingKey,
-        Error::ErrorFunctionNotFound(..) if is_function => Cause::Other,
-        _ => Cause::UnknownName,
+        Error::ErrorVariableNotFound(..) => Cause::UnknownName,
+        Error::ErrorPropertyNotFound(key, _) if program.map_keys.contains(key.as_str()) => Cause::MissingKey,
+        Error::ErrorPropertyNotFound(..) => Cause::UnknownName,
+        Error::ErrorFunctionNotFound(signature, _) => {
+            let (name, types) = name_and_types(signature);
+            let is_own = |(other, takes): (&str, usize)| other == name && (takes..=takes + 1).contains(&types.len());
+            let takes_that_many = !rhai::is_valid_identifier(name)
+                || builtins.functions.contains(&(name.to_owned(), types.len()))
+                || program.signatures().any(is_own);
+            match takes_that_many {
+                _ if program.map_keys.contains(name) => Cause::MissingKey,
+                true => Cause::Other,
+                false => Cause::UnknownName,
+            }
+        }
+        _ => Cause::Other,
     }
 }
 
@@ -193,11 +197,14 @@ fn describe_error(error: &Error, program: &Program, builtins: &Builtins) -> Stri
 }
 
 /// `signature` is Rhai's, such as `circle (i64, f64)`.
-fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> String {
+fn name_and_types(signature: &str) -> (&str, Vec<&str>) {
     let (name, types) = signature.split_once(" (").unwrap_or((signature, ")"));
-    let name = written(name);
     let types = types.strip_suffix(')').unwrap_or(types).split(", ").filter(|name| !name.is_empty());
-    let types: Vec<_> = types.map(type_name).collect();
+    (written(name), types.map(type_name).collect())
+}
+
+fn missing_function(signature: &str, program: &Program, builtins: &Builtins) -> String {
+    let (name, types) = name_and_types(signature);
     let given = types.join(", ");
     if !rhai::is_valid_identifier(name) {
         let cure = match name {

@@ -27,7 +27,7 @@ pub struct Failure {
 /// What an error says about the values that the code ran on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
-    /// A name that exists nowhere, so it would fail on any values.
+    /// A name that exists nowhere, or a wrong number of arguments, so it would fail on any values.
     UnknownName,
     /// A map lacks a key that the sketch gives to some map.
     MissingKey,
