@@ -53,6 +53,7 @@ fn an_obj_file_as_people_have_it() {
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
         latin1,
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ] {
         let found = load(bytes, "[m.indices, m.vertices.y, m.tex_coords.y, m.colors.x, m.normals.z.sum()]").output();
         assert_eq!(
@@ -162,6 +163,11 @@ fn a_model_loads_if_its_triangles_can_be_told_and_says_what_was_left_out() {
         (obj("vt 0 0\nf 1/1 2/1 3/1\nf 4/1 x/1 1/1\nf 1/1 3/1 4/1"), both, "1 face (line 7: `x`"),
         (obj("f 1 2 3\nf 0 3 4"), "0, 1, 2", "1 face (line 6: `0`"),
         (obj("v 1 oops 1\nv 5 5 5\nf 1 2 5\nf 1 2 6"), "0, 1, 5", "1 vertex (line 5: `oops`"),
+        (obj("v 1 1\nf 1 2 3\nf 1 2 5"), "0, 1, 2", "1 vertex (line 5: it ends after 2"),
+        (obj("v 1 1 1.#INF\nf 1 2 3\nf 1 2 5"), "0, 1, 2", "1 vertex (line 5: `1.#INF`"),
+        (obj("f 1 2 3\nf 1 2 3.5\nf 1 2 1.23457e+06"), "0, 1, 2", "2 faces (line 6: `3.5`"),
+        (square_ply(2, "3 0 1 2\n3 0 2 4\n"), "0, 1, 2", "1 face (a face uses vertex 4, but"),
+        (square_ply(1, "4 0 1 2 3\n").replace("face", "cell"), "", "1 element (`cell`"),
         (obj("f 1 2 3\nl 1 4"), "0, 1, 2", "lines"),
         (square_ply(2, "3 0 1 2 3 1 1 1\n3 0 2 3 3 1 1 1\n"), both, "spare values (line 13: a `face`"),
         (square_ply(2, "3 0 1 2 0\r\n\r\n3 0 2 3 red"), both, "spare values"),
@@ -187,14 +193,71 @@ fn wrapped_lines_and_triangle_strips_in_a_ply_need_no_warning() {
 }
 
 #[test]
-fn a_binary_ply_with_an_undeclared_property_is_refused() {
-    let mut bytes =
-        square_ply(2, "").replace("ascii", "binary_little_endian").replace("0 0\n1 0\n1 1\n0 1\n", "").into_bytes();
-    bytes.extend([0.0_f32, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, 1.0].map(f32::to_le_bytes).as_flattened());
-    for face in [[0_u32, 1, 2], [0, 2, 3]] {
-        bytes.extend([&[3], face.map(u32::to_le_bytes).as_flattened(), &[0]].concat());
+fn oddly_written_files_give_their_triangle_with_no_warning() {
+    let obj = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\n";
+    let ply = square_ply(1, "3 0 1 2\n");
+    let texts = [
+        format!("v 9 9 9\n\u{feff}{}", obj.replace("1 2 3", "2 3 4")),
+        format!("\u{1a}\u{a0} {obj}"),
+        format!("g my\\\n{}", obj.replace("f 1", "usemtl C:\\red\\\r\nf 1")),
+        format!("g one \\\n f1 v\no chair rev 2\nparm v 0 0 1 1\n{obj}"),
+        obj.replace("1 2 3", "1.0 2.000e+00 -2."),
+        obj.replace(" 0\n", "\n"),
+        ply.replace("1 0\n", "1 0 # a corner\n# 5 5\n") + "# the end",
+        ply.replace("face", "faces").replace("element vertex", "element vertices"),
+    ];
+    let utf16 = format!("\u{feff}{ply}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let wide = binary_square(1, "int64", b"", &face([0_i64, 1, 2].map(i64::to_le_bytes)));
+    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, wide]) {
+        let text = String::from_utf8_lossy(&bytes);
+        let mut live = load(&bytes, "m.vertices[m.indices]");
+        assert_eq!(live.output(), "array([[0, 0, 0], [1, 0, 0], [1, 1, 0]])", "{text}");
+        assert_eq!(warnings(&live), "", "{text}");
     }
-    assert!(load(bytes, "1").error().message.contains("more than its header declares"));
+}
+
+#[test]
+fn whole_number_colours_run_from_0_to_1_only_if_they_are_written_so() {
+    let header = "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\n\
+        property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n";
+    for (written, expected) in
+        [("1.0 0.0 0.0", "255, 0, 0"), ("1 0.2 0", "255, 51, 0"), ("1 0 0", "1, 0, 0"), ("200.0 1.0 0.0", "200, 1, 0")]
+    {
+        let found = load(format!("{header}0.5 0.5 {written}\n"), "m.colors[0]").output();
+        assert_eq!(found, format!("array([{expected}, 255])"), "{written}");
+    }
+}
+
+/// A binary [`square_ply`], with bytes before and after its vertices.
+fn binary_square(faces: usize, index_type: &str, before: &[u8], after: &[u8]) -> Vec<u8> {
+    let header = square_ply(faces, "").replace("ascii", "binary_little_endian").replace("0 0\n1 0\n1 1\n0 1\n", "");
+    let header = header.replace("uchar int", &format!("uchar {index_type}"));
+    let vertices = [0.0_f32, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, 1.0].map(f32::to_le_bytes);
+    [header.as_bytes(), before, vertices.as_flattened(), after].concat()
+}
+
+fn face<const N: usize>(corners: [[u8; N]; 3]) -> Vec<u8> {
+    [&[3], corners.as_flattened()].concat()
+}
+
+#[test]
+fn spare_bytes_in_a_binary_ply_are_refused_unless_they_are_padding() {
+    let sound = face([0, 1, 2].map(u32::to_le_bytes));
+    for padding in [&b"\r\n"[..], &[0; 4]] {
+        let bytes = binary_square(1, "int", b"", &[&sound, padding].concat());
+        assert_eq!(load(bytes, "m.indices").output(), "array([0, 1, 2])");
+    }
+    let undeclared_flags = [&sound[..], &[0], &sound, &[0]].concat();
+    for (bytes, expected) in [
+        (binary_square(2, "int", b"", &undeclared_flags), "more than its header declares"),
+        (binary_square(1, "int", b"", &face([1, 2, 3].map(i64::to_le_bytes))), "12 bytes more"),
+        (binary_square(1, "int", b"", &face([1, 2, 0].map(i64::to_le_bytes))), "12 bytes more"),
+        (binary_square(0, "int", b"\n", b""), "blank line"),
+        (binary_square(0, "int", b"\r\n", b"\n"), "blank line"),
+    ] {
+        let live = load(bytes, "1");
+        assert!(live.error().message.contains(expected), "{}", live.error());
+    }
 }
 
 #[test]
@@ -245,7 +308,7 @@ fn damaged_files_are_refused_with_the_cause() {
             ply(
                 "1\nproperty float x\nproperty float y\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n1 1 3 0 0 9",
             ),
-            "uses vertex 10, but there are only 1",
+            "uses vertex 9, but there are only 1, numbered from 0",
         ),
         (
             ply(
@@ -265,6 +328,18 @@ fn damaged_files_are_refused_with_the_cause() {
         (square_ply(2, "3 0 1 2 9\n3 0 2 3 9\n3 1 2 3 9\n"), "not those that its header declares (line 13"),
         (square_ply(1, "3 0 1 2\n").replace("vertex 4", "vertex 3"), "not those that its header declares"),
         (square_ply(3, "3 0 1 2 9\n3 0 2 3 9\n"), "`face` 2 of 3"),
+        ("v 0 0\nv 1 0\nv 1 1\nv 0 1\nf 0.0 1.0 2.0\nf 1.0 2.0 3.0".into(), "counts them from 1"),
+        ("v 0 0 0 v 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3".into(), "line 1: a line break is missing at `v`"),
+        ("v 0 0 0\nvn 0 0 1v 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3".into(), "line 2: a line break is missing"),
+        ("usemtl redv 1 0 0\nv 0 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3".into(), "line 1: a line break is missing"),
+        (square_ply(1, "3 0 1 2\n3 0 2 3\n").replace("vertex 4", "vertex 5"), "`3 0 1 2` as a `vertex`"),
+        (
+            ply("3\nproperty float x\nproperty float y\nproperty float z\nproperty float s\nproperty float t\n")
+                + "element face 2\nproperty list uchar int vertex_indices\nend_header\n"
+                + "0 0 0 0 0\n1 0 0 0 0\n1 1 0 0 0\n3 2 1 0 0\n3 0 1 2\n",
+            "`3 2 1 0 0` as a `face`",
+        ),
+        (square_ply(2, "3 1 2 3\n3 1 3 4\n"), "use vertex 4 and never 0"),
         ("solid from another format".into(), "no vertices"),
     ];
     for (text, expected) in cases {

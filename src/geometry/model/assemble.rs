@@ -29,6 +29,8 @@ pub struct Listing {
     pub edges: Vec<u32>,
     /// The positions that could not be read, in order.
     pub unreadable: Vec<u32>,
+    /// How the file numbers its vertices, which messages follow.
+    pub counts_from_1: bool,
     pub omissions: Omissions,
 }
 
@@ -95,11 +97,7 @@ impl Listing {
             }
             self.omissions.note(Part::Face, || match absent {
                 None => format!("a face has {size} of at least 3 corners"),
-                Some(NONE) => "a face has a corner that is not the number of a vertex".into(),
-                Some(index) if (index as usize) < count => {
-                    format!("a face uses vertex {}, which was left out", index + 1)
-                }
-                Some(index) => format!("a face uses vertex {}, but there are only {count}", index + 1),
+                Some(index) => bad_corner("face", index, count, self.counts_from_1),
             });
         }
         // Those vertices stay, so that the others keep their numbers. They must not stretch the model's bounds.
@@ -117,9 +115,7 @@ impl Listing {
         }
         let count = self.positions.len();
         match self.edges.iter().copied().max().filter(|index| *index as usize >= count) {
-            Some(index) => {
-                Err(ModelError(format!("a line uses vertex {}, but there are only {count}", u64::from(index) + 1)))
-            }
+            Some(index) => Err(ModelError(bad_corner("line", index, count, self.counts_from_1))),
             None => Ok(()),
         }
     }
@@ -176,6 +172,21 @@ fn into_words<const N: usize>(items: Vec<[f32; N]>) -> Vec<u32> {
 
 fn is_unknown<const N: usize>(item: &[f32; N]) -> bool {
     item.iter().any(|value| value.is_nan())
+}
+
+/// Why a face or a line cannot use this one of `count` vertices.
+fn bad_corner(owner: &str, index: u32, count: usize, counts_from_1: bool) -> String {
+    if index == NONE {
+        return format!("a {owner} has a corner that is not the number of a vertex");
+    }
+    let uses = format!("a {owner} uses vertex {}", index + u32::from(counts_from_1));
+    if (index as usize) < count {
+        format!("{uses}, which was left out")
+    } else if counts_from_1 {
+        format!("{uses}, but there are only {count}")
+    } else {
+        format!("{uses}, but there are only {count}, numbered from 0")
+    }
 }
 
 fn not_listed(what: &str, index: u32, count: usize) -> String {

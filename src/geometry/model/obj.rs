@@ -2,7 +2,7 @@
 
 use super::assemble::{Listing, NONE, UNKNOWN};
 use super::omissions::Part;
-use super::{ModelError, Result, shown, words};
+use super::{ModelError, Result, comment_start, shown, words};
 
 #[derive(Default)]
 struct Reader {
@@ -12,6 +12,8 @@ struct Reader {
     zero_at: Option<usize>,
     /// The highest vertex index in the faces that were left out.
     highest_left_out: u32,
+    /// The index and the line of each vertex that has no z.
+    without_z: Vec<(u32, usize)>,
 }
 
 pub fn read(bytes: &[u8]) -> Result<Listing> {
@@ -25,7 +27,11 @@ pub fn read(bytes: &[u8]) -> Result<Listing> {
             continue;
         }
         reader.line += 1;
-        let line = &line[..memchr::memchr(b'#', line).unwrap_or(line.len())];
+        let line = statement(line, reader.line)?;
+        // A name or a Windows path can end in a backslash that continues nothing.
+        if !continued.is_empty() && starts_geometry(line) {
+            reader.read_line(&std::mem::take(&mut continued))?;
+        }
         match line.trim_ascii_end().strip_suffix(b"\\") {
             Some(unfinished) if end < bytes.len() => continued.extend(unfinished.iter().chain(b" ")),
             _ if continued.is_empty() => reader.read_line(line)?,
@@ -33,6 +39,56 @@ pub fn read(bytes: &[u8]) -> Result<Listing> {
         }
     }
     reader.finish()
+}
+
+/// A line without its comment, and without what is invisible at its start, such as a joined file's byte order mark.
+fn statement(line: &[u8], number: usize) -> Result<&[u8]> {
+    let line = &line[line.iter().position(u8::is_ascii_graphic).unwrap_or(line.len())..];
+    match line {
+        [] | [b'#', ..] => Ok(&[]),
+        // One search rules out both a comment and a second statement, which few lines have.
+        [_, rest @ ..] if memchr::memchr3(b'#', b'v', b'V', rest).is_none() => Ok(line),
+        _ => {
+            let line = &line[..comment_start(line).unwrap_or(line.len())];
+            match buried_keyword(line) {
+                Some(word) => Err(ModelError(format!("line {number}: a line break is missing at `{}`", shown(word)))),
+                None => Ok(line),
+            }
+        }
+    }
+}
+
+fn is_number(word: &[u8]) -> bool {
+    fast_float2::parse::<f64, _>(word).is_ok()
+}
+
+/// Whether a line is a keyword that is read here, and then a number.
+fn starts_geometry(line: &[u8]) -> bool {
+    let mut words = words(line);
+    let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
+    matches!(&keyword[..], b"v" | b"vt" | b"vn" | b"f" | b"fo" | b"l")
+        && words.next().and_then(|word| corner_parts(word).next()).is_some_and(is_number)
+}
+
+/// The word at which a `v`, `vt` or `vn` starts in the middle of a line. Missing it would renumber all after it.
+fn buried_keyword(line: &[u8]) -> Option<&[u8]> {
+    // Some files have a comment on every line, so the usual answer must be quick.
+    memchr::memchr2(b'v', b'V', line.get(1..)?)?;
+    let mut words = words(line);
+    // These two statements about curves take `v` as a direction.
+    if matches!(words.next()?, b"parm" | b"bmat") {
+        return None;
+    }
+    // A name such as `chair rev 2` is no vertex.
+    let least_numbers = if starts_geometry(line) { 1 } else { 3 };
+    while let Some(word) = words.next() {
+        let ends_in_keyword = matches!(word, [.., b'v' | b'V'] | [.., b'v' | b'V', b't' | b'T' | b'n' | b'N']);
+        if ends_in_keyword && words.clone().take(least_numbers).filter(|word| is_number(word)).count() == least_numbers
+        {
+            return Some(word);
+        }
+    }
+    None
 }
 
 /// The numbers at the start of a line, up to `N` of them.
@@ -65,12 +121,26 @@ impl<'a, const N: usize> Numbers<'a, N> {
     }
 }
 
+/// A whole number that is written like `3.0` or `3.000e+00`.
+#[cold]
+fn whole_float(word: &[u8]) -> Option<i64> {
+    let value: f64 = fast_float2::parse(word).ok()?;
+    // One like `1.23457e+06` has lost its last digit.
+    let mantissa = word.split(|byte| matches!(byte, b'e' | b'E')).next()?;
+    let digits = mantissa.iter().filter(|byte| byte.is_ascii_digit()).count();
+    (value.fract() == 0.0 && value.abs() < 10_f64.powi(digits as i32)).then_some(value as i64)
+}
+
 /// Indices count from 1, or back from the last item listed so far.
 fn index(word: &[u8], listed: usize) -> Option<u32> {
-    let resolved = match atoi::FromRadix10SignedChecked::from_radix_10_signed_checked(word) {
-        (Some(number @ 1_i64..), used) if used == word.len() => u32::try_from(number - 1).ok(),
-        (Some(number @ ..=-1), used) if used == word.len() => u32::try_from(listed as i64 + number).ok(),
-        _ => None,
+    let number = match atoi::FromRadix10SignedChecked::from_radix_10_signed_checked(word) {
+        (Some(number), used) if used == word.len() => number,
+        _ => whole_float(word)?,
+    };
+    let resolved = match number {
+        1.. => u32::try_from(number - 1).ok(),
+        0 => None,
+        _ => u32::try_from(listed as i64 + number).ok(),
     };
     resolved.filter(|index| *index != NONE)
 }
@@ -115,7 +185,7 @@ impl Reader {
                 self.listing.omissions.note(Part::Curves, || format!("line {line}: only polygons are read"));
             }
             // Skipping such a line would lose a face, or renumber every vertex after it.
-            Some(word @ [b'v' | b'f', b'-' | b'0'..=b'9' | b',' | 0x80.., ..]) => {
+            Some(word @ [b'v' | b'f', b'-' | b'0'..=b'9' | b',' | 0 | 0x80.., ..]) => {
                 return Err(ModelError(format!("line {line}: `{}` needs plain spaces between its parts", shown(word))));
             }
             _ => {}
@@ -127,7 +197,9 @@ impl Reader {
         let listing = &mut self.listing;
         let [x, y, z, r, g, b, a] = numbers.values;
         let count = numbers.count;
-        if count < 3 {
+        if count == 2 && numbers.stray.is_none() {
+            self.without_z.push((listing.positions.len() as u32, self.line));
+        } else if count < 3 {
             // Decimal commas spoil the whole file, though its whole numbers would load.
             if numbers.stray.is_some_and(|word| word.contains(&b',')) {
                 return Err(ModelError(numbers.fault(self.line, 3) + "; OBJ has decimal points, and no commas"));
@@ -185,7 +257,7 @@ impl Reader {
             Some(word) => not_an_index(line, word, "vertex"),
             None => format!("line {line}: a face ends after {size} of at least 3 corners"),
         });
-        if stray == Some(b"0") {
+        if stray.and_then(whole_float) == Some(0) {
             self.zero_at.get_or_insert(line);
         }
         self.highest_left_out = listed.drain(first..).fold(self.highest_left_out, u32::max);
@@ -204,10 +276,26 @@ impl Reader {
         self.listing.edges.extend(path.windows(2).flatten());
     }
 
-    fn finish(self) -> Result<Listing> {
+    /// A file in which no vertex has a z is flat. In any other, a vertex with none has been cut short.
+    fn leave_out_cut_vertices(&mut self) {
+        let listing = &mut self.listing;
+        let readable = listing.positions.len() - listing.unreadable.len();
+        if self.without_z.len() == readable && readable > 1 {
+            return;
+        }
+        for &(vertex, line) in &self.without_z {
+            listing.omissions.note(Part::Vertex, || format!("line {line}: it ends after 2 of 3 numbers"));
+            listing.unreadable.push(vertex);
+        }
+        listing.unreadable.sort_unstable();
+    }
+
+    fn finish(mut self) -> Result<Listing> {
+        self.listing.counts_from_1 = true;
+        self.leave_out_cut_vertices();
         let count = self.listing.positions.len();
         if count == 0 {
-            return Err(ModelError("it has no vertices, so it is empty, or not OBJ or PLY in ASCII or UTF-8".into()));
+            return Err(ModelError("it has no vertices, so it is empty, or not OBJ or PLY".into()));
         }
         // A file that uses vertex 0 and never the last one counts from 0, so its other faces would be wrong too.
         if let Some(line) = self.zero_at {

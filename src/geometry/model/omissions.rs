@@ -9,6 +9,8 @@ pub enum Part {
     Lines,
     Curves,
     SpareValues,
+    /// A PLY element that joins vertices in a way that is not read.
+    Element,
     /// What follows the last record that a PLY header declares.
     Trailer,
 }
@@ -55,6 +57,8 @@ impl Omission {
             (Part::Lines, _) => "lines".into(),
             (Part::Curves, _) => "curves and curved surfaces".into(),
             (Part::SpareValues, _) => "spare values".into(),
+            (Part::Element, 1) => "1 element".into(),
+            (Part::Element, count) => format!("{count} elements"),
             (Part::Trailer, _) => "the end of the file".into(),
         };
         format!("left out {what} ({})", self.first_cause)

@@ -2,15 +2,20 @@
 
 use super::assemble::{Listing, NONE, UNKNOWN};
 use super::omissions::Part;
-use super::ply_body::{Binary, Body, Layout, Text, is_line_break};
+use super::ply_body::{Binary, Body, Layout, Text};
 use super::ply_header::{self, Element, Encoding, Property, Scalar};
-use super::{MAX_VERTICES, ModelError, Result};
+use super::{MAX_VERTICES, ModelError, Result, ply_lines};
 
-pub fn read(file: &[u8]) -> Result<Listing> {
+pub fn read(file: &[u8], was_utf16: bool) -> Result<Listing> {
     let (mut header, body) = ply_header::read(file.trim_ascii_start())?;
     header.elements.retain(|element| element.name == "face" || !element.properties.is_empty());
     match header.encoding {
-        Encoding::Ascii => read_text(&header.elements, file, body),
+        Encoding::Ascii => {
+            let body_start = file.len() - body.len();
+            let file = ply_lines::without_comments(file, body_start);
+            read_text(&header.elements, &file, &file[body_start..])
+        }
+        _ if was_utf16 => Err(ModelError("it is a binary PLY that has been saved as UTF-16 text".into())),
         Encoding::BinaryLittleEndian => read_binary(&header.elements, Binary::<false>(body)),
         Encoding::BinaryBigEndian => read_binary(&header.elements, Binary::<true>(body)),
     }
@@ -22,12 +27,16 @@ fn read_text(elements: &[Element], file: &[u8], body: &[u8]) -> Result<Listing> 
     let mut misfit = String::new();
     if let Ok(mut listing) = read_elements(elements, &mut text) {
         let cause = listing.omissions.first_cause(&[Part::Vertex, Part::Face, Part::SpareValues]);
-        let lines = || body.split(is_line_break).filter(|line| !line.trim_ascii().is_empty()).count();
         match cause {
-            Some(cause) if lines() != elements.iter().map(|element| element.count).sum::<usize>() => {
+            Some(cause)
+                if ply_lines::lines(body).count() != elements.iter().map(|element| element.count).sum::<usize>() =>
+            {
                 misfit = format!(" ({cause})");
             }
             _ => {
+                if cause.is_some() {
+                    ply_lines::check_counts(elements, body)?;
+                }
                 if !text.rest().is_empty() {
                     listing.omissions.note(Part::Trailer, || text.place() + "the header declares nothing more");
                 }
@@ -43,19 +52,31 @@ fn read_text(elements: &[Element], file: &[u8], body: &[u8]) -> Result<Listing> 
     Ok(listing)
 }
 
+/// Bytes left over mean that the header is wrong and the records have shifted, unless they are plainly padding.
 fn read_binary(elements: &[Element], mut body: impl Body) -> Result<Listing> {
+    let starts_with_line_break = matches!(body.rest(), [b'\n', ..] | [b'\r', b'\n', ..]);
     let mut listing = read_elements(elements, &mut body)?;
-    if body.rest().trim_ascii().is_empty() {
+    let spare = body.rest();
+    if spare.is_empty() {
         return Ok(listing);
     }
-    // A property that the header does not declare also leaves bytes over, and shifts all that was read.
-    let spare = body.rest().len();
-    let cause = format!("it has {spare} bytes more than its header declares");
+    let bytes = if spare.len() == 1 { "byte" } else { "bytes" };
+    let cause = format!("it has {} {bytes} more than its header declares", spare.len());
     listing.drop_bad_faces();
     let has_bad_faces = listing.omissions.first_cause(&[Part::Face]).is_some();
-    let has_spare_per_point = listing.face_sizes.is_empty() && spare.is_multiple_of(listing.positions.len());
-    if has_bad_faces || has_spare_per_point {
-        return Err(ModelError(cause));
+    let has_faces = !listing.face_sizes.is_empty();
+    // A record can start with a line break's byte too. Only sound faces show that it does.
+    if starts_with_line_break && (has_bad_faces || !has_faces) {
+        return Err(ModelError(cause + ", and seems to have a blank line after `end_header`"));
+    }
+    if spare.trim_ascii().is_empty() {
+        return Ok(listing);
+    }
+    let is_padding = spare.iter().all(|byte| *byte == 0 || byte.is_ascii_whitespace());
+    // Zeros can also be the last of the values, if each point or corner is wider than declared.
+    let items = if has_faces { listing.corners.len() } else { listing.positions.len() };
+    if !is_padding || has_bad_faces || spare.len().is_multiple_of(items) {
+        return Err(ModelError(cause + ", so a count, a type or a property there may be wrong"));
     }
     listing.omissions.note(Part::Trailer, || cause);
     Ok(listing)
@@ -146,9 +167,13 @@ impl Record {
     }
 }
 
-/// The type of the property that fills this column of a [`Row`].
+/// The step that fills this column of a [`Row`].
+fn step_of(plan: &[Step], column: usize) -> Option<usize> {
+    plan.iter().position(|step| matches!(step.0, Use::Column(found) if found == column))
+}
+
 fn scalar_of(plan: &[Step], column: usize) -> Option<Scalar> {
-    plan.iter().find(|step| matches!(step.0, Use::Column(found) if found == column)).map(|step| step.1)
+    step_of(plan, column).map(|step| plan[step].1)
 }
 
 fn read_elements(elements: &[Element], body: &mut impl Body) -> Result<Listing> {
@@ -162,6 +187,11 @@ fn read_elements(elements: &[Element], body: &mut impl Body) -> Result<Listing> 
             "face" => read_faces(element, &plan, body, &mut listing, &mut corner_tex_coords)?,
             _ => read_others(element, &plan, body, &mut listing)?,
         }
+    }
+    // A file that never uses vertex 0, and goes just one past the last, counts from 1. All its faces would be wrong.
+    let count = listing.positions.len() as u32;
+    if !listing.corners.contains(&0) && listing.corners.iter().max() == Some(&count) {
+        return Err(ModelError(format!("its faces use vertex {count} and never 0, but PLY counts them from 0")));
     }
     if !corner_tex_coords.is_empty() {
         corner_tex_coords.resize(listing.corners.len(), [UNKNOWN; 2]);
@@ -219,8 +249,8 @@ fn read_vertices(element: &Element, plan: &[Step], body: &mut impl Body, listing
     if !(has_x && has_y) {
         return Err(ModelError(format!("its vertices have no `{}`", if has_x { "y" } else { "x" })));
     }
-    let color_scale = if scalar_of(plan, 8) == Some(Scalar::U16) { 1.0 / 257.0 } else { 1.0 };
-    listing.colors_reach_255 = !matches!(scalar_of(plan, 8), Some(Scalar::F32 | Scalar::F64));
+    let has_float_colors = matches!(scalar_of(plan, 8), Some(Scalar::F32 | Scalar::F64))
+        || step_of(plan, 8).is_some_and(|red| body.has_decimal_point(red));
     listing.positions.reserve(element.count);
     let mut record = Record::default();
     record.row[11] = f64::MAX;
@@ -232,8 +262,16 @@ fn read_vertices(element: &Element, plan: &[Step], body: &mut impl Body, listing
         listing.positions.push([x, y, z].map(|axis| axis as f32));
         listing.normals.extend(has_normals.then(|| [nx, ny, nz].map(|axis| axis as f32)));
         listing.tex_coords.extend(has_tex_coords.then_some([u as f32, (1.0 - v) as f32]));
-        listing.colors.extend(has_colors.then(|| [r, g, b, a].map(|level| (level * color_scale) as f32)));
+        listing.colors.extend(has_colors.then(|| [r, g, b, a].map(|level| level as f32)));
         listing.colors_reach_255 |= r.max(g).max(b) > 1.5;
+    }
+    // Some programs declare whole numbers, and write colours from 0 to 1 all the same.
+    let has_fraction = |color: &[f32; 4]| color[..3].iter().any(|level| level.fract() != 0.0);
+    if !listing.colors_reach_255 && !has_float_colors {
+        listing.colors_reach_255 = !listing.colors.iter().any(has_fraction);
+    }
+    if listing.colors_reach_255 && scalar_of(plan, 8) == Some(Scalar::U16) {
+        listing.colors.as_flattened_mut().iter_mut().for_each(|level| *level /= 257.0);
     }
     Ok(())
 }
@@ -284,6 +322,10 @@ fn read_faces(
 fn read_others(element: &Element, plan: &[Step], body: &mut impl Body, listing: &mut Listing) -> Result<()> {
     let is_edge = element.name == "edge" && scalar_of(plan, 12).is_some();
     let lost = if element.name == "tristrips" { Part::Face } else { Part::SpareValues };
+    let joins_vertices = element.properties.iter().any(|property| property.name.starts_with("vertex_ind"));
+    if joins_vertices && element.count > 0 && element.name != "tristrips" {
+        listing.omissions.note(Part::Element, || format!("`{}` lists vertices, but is not `face`", element.name));
+    }
     let mut record = Record::default();
     for item in 0..element.count {
         if read_record(&mut record, element, item, plan, body, listing, |_| lost)? < plan.len() {

@@ -1,6 +1,7 @@
 //! The values after a PLY header, as text or in binary.
 
 use super::ply_header::Scalar;
+use super::words;
 use atoi::FromRadix10Checked;
 
 pub trait Body {
@@ -21,6 +22,11 @@ pub trait Body {
     }
 
     fn end_record(&mut self) {}
+
+    /// Whether the value that is this many ahead is written with a decimal point.
+    fn has_decimal_point(&self, _ahead: usize) -> bool {
+        false
+    }
 
     /// The line that is being read, as the start of a message.
     fn place(&self) -> String {
@@ -115,6 +121,10 @@ impl Body for Text<'_> {
         most
     }
 
+    fn has_decimal_point(&self, ahead: usize) -> bool {
+        words(self.rest).nth(ahead).is_some_and(|word| word.contains(&b'.'))
+    }
+
     fn place(&self) -> String {
         let read = &self.file[..self.file.len() - self.rest.len()];
         let count = |ending| memchr::memchr_iter(ending, read).count();
@@ -160,6 +170,8 @@ impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
             Scalar::U16 => u16::from_le_bytes(self.little_endian()?).into(),
             Scalar::I32 => i32::from_le_bytes(self.little_endian()?).into(),
             Scalar::U32 => u32::from_le_bytes(self.little_endian()?).into(),
+            Scalar::I64 => i64::from_le_bytes(self.little_endian()?) as f64,
+            Scalar::U64 => u64::from_le_bytes(self.little_endian()?) as f64,
             Scalar::F32 => f32::from_le_bytes(self.little_endian()?).into(),
             Scalar::F64 => f64::from_le_bytes(self.little_endian()?),
         })

@@ -23,6 +23,10 @@ pub enum Scalar {
     I32,
     #[strum(serialize = "uint", serialize = "uint32")]
     U32,
+    #[strum(serialize = "int64")]
+    I64,
+    #[strum(serialize = "uint64")]
+    U64,
     #[strum(serialize = "float", serialize = "float32")]
     F32,
     #[strum(serialize = "double", serialize = "float64")]
@@ -35,7 +39,7 @@ impl Scalar {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::F64 => 8,
+            Self::I64 | Self::U64 | Self::F64 => 8,
         }
     }
 }
@@ -63,6 +67,22 @@ fn parsed<T: std::str::FromStr>(word: &[u8], what: &str) -> Result<T> {
     shown(word).parse().map_err(|_| ModelError(format!("the header has `{}` where {what} should be", shown(word))))
 }
 
+/// Another name counts only where no element has the standard one.
+fn use_standard_names(elements: &mut [Element]) {
+    const NAMES: [(&str, &[&str]); 3] = [
+        ("vertex", &["vertices"]),
+        ("face", &["faces", "polygon", "polygons", "triangle", "triangles"]),
+        ("edge", &["edges"]),
+    ];
+    for (standard, others) in NAMES {
+        if elements.iter().all(|element| element.name != standard)
+            && let Some(element) = elements.iter_mut().find(|element| others.contains(&element.name.as_str()))
+        {
+            element.name = standard.into();
+        }
+    }
+}
+
 /// Returns the header and the bytes after it, which are at least as many as it promises.
 pub fn read(bytes: &[u8]) -> Result<(Header, &[u8])> {
     // A binary body may start with any byte, so the first line decides what ends a line.
@@ -73,6 +93,7 @@ pub fn read(bytes: &[u8]) -> Result<(Header, &[u8])> {
         let line = line.to_ascii_lowercase();
         let (length, scalar, name) = match words(&line).take(6).collect::<Vec<_>>()[..] {
             [b"end_header", ..] => {
+                use_standard_names(&mut elements);
                 let header = Header {
                     encoding: encoding.ok_or_else(|| ModelError("the header has no `format` line".into()))?,
                     elements,
