@@ -42,7 +42,23 @@ fn orientation(decoder: &mut impl ImageDecoder, file: &[u8]) -> Option<Orientati
     let exif = decoder.exif_metadata().ok().flatten();
     let exif = exif.as_deref().or_else(|| png_exif(file))?;
     // Many programs copy JPEG's marker into a WebP or a PNG along with the data.
-    Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(exif))
+    exif_orientation(exif.strip_prefix(b"Exif\0\0").unwrap_or(exif))
+}
+
+/// The standard stores it as a SHORT, which is all that the `image` crate reads. Some programs write a LONG.
+fn exif_orientation(exif: &[u8]) -> Option<Orientation> {
+    const ORIENTATION_TAG: usize = 0x112;
+    const LONG: usize = 4;
+    let number = |at: usize, size: usize| {
+        let bytes = exif.get(at..)?.get(..size)?.iter();
+        let append = |number: usize, byte: &u8| number << 8 | usize::from(*byte);
+        Some(if exif.starts_with(b"MM") { bytes.fold(0, append) } else { bytes.rfold(0, append) })
+    };
+    let directory = number(4, 4)?;
+    let mut entries = (0..number(directory, 2)?).map(|index| directory + 2 + index * 12);
+    let entry = entries.find(|entry| number(*entry, 2) == Some(ORIENTATION_TAG))?;
+    let size = if number(entry + 2, 2)? == LONG { 4 } else { 2 };
+    Orientation::from_exif(number(entry + 8, size)?.try_into().ok()?)
 }
 
 /// The decoder reads chunks only as far as the pixels, and ImageMagick writes `eXIf` after them.

@@ -162,13 +162,15 @@ fn a_file_that_the_sketch_made_is_its_own_until_something_else_replaces_it() {
 #[test]
 fn exif_turns_a_webp_or_a_png_with_or_without_jpeg_s_marker() {
     let tiff = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let as_long = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x04\0\0\0\x01\0\0\0\x06\0\0\0\0";
+    let as_little_endian_long = b"II*\0\x08\0\0\0\x01\0\x12\x01\x04\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
     let wide = RgbaImage::from_fn(8, 4, |x, _| Rgba(if x < 4 { RED } else { BLUE }));
     fn encode(picture: &RgbaImage, mut encoder: impl image::ImageEncoder, exif: &[u8]) {
         encoder.set_exif_metadata(exif.into()).unwrap();
         picture.write_with_encoder(encoder).unwrap();
     }
     let mut live = Live::new("");
-    for exif in [tiff.to_vec(), [&b"Exif\0\0"[..], tiff].concat()] {
+    for exif in [tiff.to_vec(), [&b"Exif\0\0"[..], tiff].concat(), as_long.to_vec(), as_little_endian_long.to_vec()] {
         let mut webp = Vec::new();
         encode(&wide, image::codecs::webp::WebPEncoder::new_lossless(&mut webp), &exif);
         let mut png = Vec::new();
