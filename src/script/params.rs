@@ -130,9 +130,23 @@ impl Param {
         })
     }
 
-    /// A value that was chosen for it, and that it cannot take.
-    pub(crate) fn misfit<'a>(&self, choices: &'a Choices) -> Option<(&'a str, &'a Chosen)> {
-        self.chosen(choices, Naming::AnyCase).filter(|(_, chosen)| self.fitted(&chosen.value).is_none())
+    /// Whether an entry has a value for this control, under a default that no such control could have.
+    /// Where neither fits, or an option is gone, the sketch has changed and may change back.
+    pub(crate) fn has_bad_default(&self, chosen: &Chosen) -> bool {
+        let is_old_option = matches!((&self.kind, &chosen.default), (ParamKind::Choice(_), ParamValue::Text(_)));
+        self.fitted(&chosen.value).is_some() && self.fitted(&chosen.default).is_none() && !is_old_option
+    }
+
+    /// The name of an entry that is meant for this control and cannot be used, and why not.
+    pub(crate) fn misfit<'a>(&self, choices: &'a Choices) -> Option<(&'a str, String)> {
+        if let Some((name, chosen)) = self.chosen(choices, Naming::AnyCase) {
+            let why = || format!("it cannot be {}", serde_json::json!(chosen.value));
+            return self.fitted(&chosen.value).is_none().then(|| (name, why()));
+        }
+        choices.iter().filter(|(name, _)| same_but_for_case(name, &self.name)).find_map(|(name, values)| {
+            let chosen = values.iter().find(|chosen| self.has_bad_default(chosen))?;
+            Some((name.as_str(), format!("its `default` cannot be {}", serde_json::json!(chosen.default))))
+        })
     }
 
     fn for_script(&self) -> Dynamic {

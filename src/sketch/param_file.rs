@@ -129,8 +129,7 @@ impl ParamFile {
     /// What is wrong with the file, and each value in it that its control cannot take.
     pub fn warnings(&self, params: &[Param]) -> Vec<Diagnostic> {
         let misfit = |param: &Param| {
-            let (name, chosen) = param.misfit(&self.choices)?;
-            let why = format!("it cannot be {}", serde_json::json!(chosen.value));
+            let (name, why) = param.misfit(&self.choices)?;
             let cure = format!("It takes {}. Move the control, or mend the entry.", param.kind.takes());
             Some(unused_entry(name, self.places.get(name)?.clone(), &why, &cure))
         };
@@ -150,7 +149,7 @@ fn apply(choices: &mut Choices, change: &Param) {
     // An entry in another letter case would take over from one that is removed.
     let has_twin = choices.keys().any(|other| other != name && other.to_lowercase() == name.to_lowercase());
     let values = choices.entry(name.clone()).or_default();
-    values.retain(|chosen| !change.has_default(&chosen.default));
+    values.retain(|chosen| !change.has_default(&chosen.default) && !change.has_bad_default(chosen));
     if has_twin || !value.is_like(default) {
         values.insert(0, Chosen { value: value.clone(), default: default.clone() });
         values.truncate(MOST_DEFAULTS);

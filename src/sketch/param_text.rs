@@ -9,8 +9,10 @@ use std::sync::LazyLock;
 const MOST_DEPTH: usize = 32;
 
 /// Strings, comments, words and punctuation: enough to tell where an entry ends.
+/// A `#` straight after a colon is a colour that lacks its quotes, and not a comment.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//[^\r\n]*|/\*(?s:.*?)\*/|\w+|\S"#).expect("it is a constant")
+    Regex::new(r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|:[ \t]*#\w+|(?://|#)[^\r\n]*|/\*(?s:.*?)\*/|\w+|\S"#)
+        .expect("it is a constant")
 });
 
 pub struct Entry {
@@ -45,7 +47,7 @@ impl ParamText {
     }
 
     fn split(&mut self, text: &str) -> Result<(), (usize, &'static str)> {
-        let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*");
+        let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*") || token.starts_with('#');
         let mut tokens = TOKEN.find_iter(text).filter(|token| !is_comment(token.as_str()));
         let Some(opening) = tokens.next() else {
             self.head = text.into();
@@ -156,6 +158,7 @@ impl Entry {
 fn name_and_value(entry: &str) -> Result<(String, Value), String> {
     let entry = TOKEN.replace_all(entry, |token: &Captures| match token[0].to_ascii_lowercase() {
         word if word == "true" || word == "false" => word,
+        word if word.starts_with('#') => String::new(),
         _ => token[0].to_owned(),
     });
     let map: Map<String, Value> = json5::from_str(&format!("{{{entry}}}")).map_err(|_| "it is not JSON")?;

@@ -91,6 +91,7 @@ fn a_file_that_was_edited_by_hand_gives_the_clean_result() {
         clean.replace('"', "'"),
         clean.replace("12,", r#""12", "note": "a, b }","#),
         format!("// it's mine\n{}", clean.replace("},", "}, /* } */")),
+        format!("# it's mine\n{}", clean.replace("},", "}, # a, b }\n").replace("12,", "12, #more\n")),
     ] {
         let mut live = Live::with_files(&[("sketch.rhai", TWO), (FILE, &text)]);
         assert_eq!(live.output(), r#"["square", 12, true]"#, "{text}");
@@ -118,6 +119,8 @@ fn a_bad_entry_costs_only_itself_is_named_and_stays_in_the_file() {
         r#""shape":{"valeu":"square","default":"circle"}"#,
         r#""shape":["square",1]"#,
         r#""shape":3"#,
+        r#""shape":{"value":#ff8800,"default":"circle"}"#,
+        r#""shape":{"value":"square","default":9}"#,
     ] {
         let text = format!("{{\n{bad},\n\"rings\": {{ \"value\": 12, \"default\": 9, \"note\": 1 }} }}");
         let mut live = Live::with_files(&[("sketch.rhai", TWO), (FILE, &text)]);
@@ -131,6 +134,19 @@ fn a_bad_entry_costs_only_itself_is_named_and_stays_in_the_file() {
         live.sketch.store_params();
         assert_eq!(live.sketch.status().warnings, [], "moving the control mends it");
     }
+}
+
+#[test]
+fn an_impossible_default_is_named_but_one_from_an_earlier_sketch_is_not() {
+    let text = r#"{ "rings": { "value": 12, "default": "nine" }, "shape": { "value": "square", "default": "star" },
+        "on": { "value": 3, "default": 5 } }"#;
+    let mut live = Live::with_files(&[("sketch.rhai", TWO), (FILE, text)]);
+    assert_eq!(live.output(), r#"["circle", 9, false]"#);
+    let [warning] = &live.sketch.status().warnings[..] else { panic!("there should be one warning") };
+    assert!(warning.message.contains("`rings`") && warning.message.contains("nine"), "{warning}");
+    live.sketch.set_param("rings", Integer(13));
+    live.sketch.store_params();
+    assert!(!stored(&live).contains("nine"));
 }
 
 #[test]
