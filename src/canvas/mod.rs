@@ -93,6 +93,8 @@ pub struct Canvas {
     recorder: Recorder,
     readback: Box<dyn Readback>,
     fills: paths::Fills,
+    /// What the driver is likely to need for this frame's polygons and strokes.
+    path_bytes: usize,
     lens: Option<camera::Lens>,
     kept: effect::Kept,
     figures: figures::Figures,
@@ -134,6 +136,7 @@ impl Canvas {
             recorder: Recorder::default(),
             readback,
             fills: Default::default(),
+            path_bytes: 0,
             scaler: Default::default(),
             atlas: None,
             fbos: Default::default(),
@@ -161,6 +164,7 @@ impl Canvas {
     pub fn finish(&mut self) -> Frame {
         // This can only fail in a frame that is at a limit, and has no line left to blame.
         self.flush_fills().ok();
+        self.path_bytes = 0;
         self.bound = None;
         self.planes = Default::default();
         self.tiling = Default::default();

@@ -4,6 +4,7 @@ use super::footprint::Footprint;
 use super::frame::{Draw, MeshDraw, Placement, Topology};
 use super::staging::Staging;
 use super::{Blend, Canvas, CanvasError, Cargo};
+use crate::checkpoint;
 use crate::geometry::{Attribute, Mode, Rgba, outline, vector_words};
 use glam::{Affine2, Affine3, DAffine2, DVec2, DVec3, Vec2, dvec2};
 use std::f64::consts::TAU;
@@ -154,6 +155,7 @@ impl Canvas {
 
     fn upload_fills(&mut self, Fills { vertices, colors, tex_coords, indices, blend, staging, .. }: Fills) -> Drawn {
         self.recorder.check_upload_room()?;
+        self.reserve_for_path(&[&vertices, &colors, &tex_coords, &indices])?;
         let elements = 0..indices.len() as u32;
         let footprint = Footprint::of(Mode::Triangles, &vertices, &indices);
         let [Some(vertices), colors, tex_coords, indices @ Some(_)] = [vertices, colors, tex_coords, indices]
@@ -173,6 +175,17 @@ impl Canvas {
         self.recorder.mesh(placement, Draw::new(blend, Some(mesh), None, staging))
     }
 
+    /// No allocator counts what the driver takes for a frame's paths, which is several times their own size.
+    fn reserve_for_path(&mut self, arrays: &[&[u32]]) -> Drawn {
+        const BYTES_PER_UPLOAD: usize = 6 << 10;
+        // A staging buffer, and a buffer with room to spare.
+        const COPIES: usize = 3;
+        for words in arrays.iter().filter(|words| !words.is_empty()) {
+            self.path_bytes += BYTES_PER_UPLOAD + COPIES * size_of_val(*words);
+        }
+        Ok(checkpoint::reserve(self.path_bytes)?)
+    }
+
     fn stroke_path(&mut self, path: &[DVec3], mode: Mode, color: Option<Rgba>) -> Drawn {
         let Some(color) = color else { return Ok(()) };
         if self.draws_figures() {
@@ -186,6 +199,7 @@ impl Canvas {
         self.recorder.check_upload_room()?;
         self.limits.check_words(Attribute::Vertices, points.len() * 3)?;
         let words: Vec<_> = points.iter().flat_map(|point| vector_words(point.extend(0.0))).collect();
+        self.reserve_for_path(&[&words])?;
         let footprint = Footprint::of(mode, &words, &[]);
         let vertices = self.recorder.upload(Cargo::Other, words);
         let topology =

@@ -193,6 +193,7 @@ fn a_call_that_would_pass_the_memory_limit_is_refused_before_it_allocates() {
         "zeros(60_000_000)",
         "grid(4000, 4000)",
         "arange(8000).tile(8000)",
+        "text_size(300); stroke(0); for i in 0..900 { text(\"Hello\", i, 300); }",
         "let s = \"\"; s.pad(1 << 20, 'a'); let l = []; l.pad(999, s); print(`${l}`.len())",
         "let s = \"\"; s.pad(1 << 20, 'a'); let l = []; l.pad(999, s); #{ a: l }.to_json()",
         "let s = \"\"; s.pad(9_000_000, \"a \"); s.split_rev(' ')",

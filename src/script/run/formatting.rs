@@ -1,8 +1,6 @@
 //! Lists and maps as text, just as Rhai writes them, but with checkpoints: the text can be far larger than the value.
 
-use super::RhaiResult;
 use crate::checkpoint;
-use crate::script::bind::Fault;
 use rhai::{Array, Dynamic, FuncRegistration, Map, Module, NativeCallContext};
 
 const BYTES_PER_CHECK: usize = 1 << 14;
@@ -22,7 +20,7 @@ fn join<'a>(
     call: &NativeCallContext,
     [opening, closing]: [&str; 2],
     entries: impl Iterator<Item = (Option<&'a str>, &'a mut Dynamic)>,
-) -> RhaiResult<String> {
+) -> String {
     let mut text = String::from(opening);
     let mut next_check = BYTES_PER_CHECK;
     for (index, (key, value)) in entries.enumerate() {
@@ -34,13 +32,17 @@ fn join<'a>(
         }
         match call.call_native_fn_raw("to_debug", true, &mut [value]).map(Dynamic::into_immutable_string) {
             Ok(Ok(part)) => text += &part,
-            _ => text += call.engine().map_type_name(value.type_name()),
+            _ if checkpoint::check().is_err() => return format!("{opening}...{closing}"),
+            _ => text += &format!("{value:?}"),
         }
         if text.len() >= next_check {
             // The finished text is copied once more.
-            checkpoint::reserve(text.len()).map_err(Fault::from)?;
+            if checkpoint::reserve(text.len()).is_err() {
+                // Given an error, Rhai would write the whole value by itself. The script stops at its next step.
+                return format!("{opening}...{closing}");
+            }
             next_check = text.len() + BYTES_PER_CHECK;
         }
     }
-    Ok(text + closing)
+    text + closing
 }
