@@ -92,7 +92,7 @@ impl Panel {
             Err(diagnostic) => return Verdict::DoesNotCompile(diagnostic),
         };
         // Timing by line must change nothing either. It compiles all again, so only some get it.
-        let is_timed = sketch.len().is_multiple_of(8);
+        let is_timed = sketch.len().is_multiple_of(4);
         let Some(expected) = self.interpreter.story(&program, is_timed) else { return Verdict::TooSlow };
         for runner in [&mut self.at_once, &mut self.as_needed] {
             let found = runner.story(&program, is_timed).expect("only the interpreter has a time limit");
@@ -156,7 +156,7 @@ fn random_sketches_do_the_same_in_every_tier() {
             let sketch = grammar.sketch(seed);
             match panel.judge(&sketch) {
                 Verdict::DoesNotCompile(diagnostic) => {
-                    println!("seed {seed} does not compile: {}", diagnostic);
+                    println!("seed {seed} does not compile: {diagnostic}");
                     tally.not_compiled += 1;
                 }
                 Verdict::TooSlow => tally.too_slow += 1,
