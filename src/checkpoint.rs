@@ -54,7 +54,13 @@ pub fn reserve(bytes: usize) -> Result<(), Interrupted> {
 /// For a loop that counts its steps: checks on one in [`STEPS_PER_CHECK`].
 #[inline(always)]
 pub fn at_step(step: usize) -> Result<(), Interrupted> {
-    if step % STEPS_PER_CHECK == STEPS_PER_CHECK - 1 { check() } else { Ok(()) }
+    every(STEPS_PER_CHECK, step)
+}
+
+/// As [`at_step`], for slower steps: checks on one in `period`.
+#[inline(always)]
+pub fn every(period: usize, step: usize) -> Result<(), Interrupted> {
+    if step % period == period - 1 { check() } else { Ok(()) }
 }
 
 /// For a library call that has no checkpoints: runs it on a thread, which is left to finish alone if the wait is

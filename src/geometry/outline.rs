@@ -53,7 +53,7 @@ impl GeometryBuilder for Filling {
 impl FillGeometryBuilder for Filling {
     fn add_fill_vertex(&mut self, vertex: FillVertex) -> Result<VertexId, GeometryBuilderError> {
         // A corner takes longer the more edges lie level with it.
-        let is_interrupted = self.points.len() % 64 == 63 && checkpoint::check().is_err();
+        let is_interrupted = checkpoint::every(64, self.points.len()).is_err();
         if self.points.len() == MAX_CORNERS || is_interrupted {
             return Err(GeometryBuilderError::TooManyVertices);
         }

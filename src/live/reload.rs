@@ -153,7 +153,7 @@ impl Session {
         released.unwrap_or_else(|diagnostic| self.fail(diagnostic));
     }
 
-    /// Runs a frame. If it fails, it leaves no trace.
+    /// Runs a frame. If it fails, the variables and the random numbers are put back.
     fn try_frame(
         &mut self,
         program: &Rc<Program>,
@@ -167,14 +167,11 @@ impl Session {
             let running = &mut self.runtime.context().random;
             replace(running, reseeded.unwrap_or(running).clone())
         };
-        let outputs = self.runtime.context().outputs.held.as_ref().map_or(0, Vec::len);
         let (frame, outcome) = self.record(settings, false, &[]);
         let trial = self.runtime.globals().trial.take().unwrap_or_default();
         let Err(failure) = outcome else { return Ok(frame) };
         trial.snapshot.restore();
-        let context = &mut *self.runtime.context();
-        context.random = random;
-        context.outputs.held.iter_mut().for_each(|held| held.truncate(outputs));
+        self.runtime.context().random = random;
         Err(suspects::after_trial(failure, program, variables, &trial.used))
     }
 

@@ -44,5 +44,7 @@ pub use outputs::{Outputs, Saving, SuspendedSaving};
 pub use params::{Choices, Chosen, Param, ParamKind, ParamValue};
 pub use print_log::PrintLog;
 pub use random::Random;
-pub use run::{Budget, Cause, Cells, Control, Extension, Failure, Interruption, Runtime, Snapshot, is_nested_too_deep};
+pub use run::{
+    Budget, Cause, Cells, Control, Extension, Failure, Interruption, Mark, Runtime, Snapshot, is_nested_too_deep,
+};
 pub use source::{Files, Stamp, read_source, real_path};

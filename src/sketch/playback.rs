@@ -6,10 +6,9 @@ use crate::geometry::pixels::Pixels;
 use crate::gpu::{GpuError, SharedRenderer};
 use crate::live::LostSetUp;
 use crate::script::shaders::locate;
-use crate::script::{Control, Diagnostic, Location};
+use crate::script::{Control, Diagnostic, Location, Mark};
 use crate::shader::{Origin, Program};
 use foldhash::HashMap;
-use rhai::Position;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -163,7 +162,7 @@ impl Playback {
             return (None, TOO_MUCH);
         };
         let sources = self.control.sources();
-        let position = if *line == 0 { Position::NONE } else { Position::new(*line, 0) };
+        let position = Mark::at_line(*line).position();
         let mut location = sources.locate(position);
         let Some(shader) = &suspect.shader else { return (location, TOO_MUCH) };
         // A shader's file that runs as a sketch is drawn by lines that its author has never seen.

@@ -1,4 +1,4 @@
-use crate::support::{Live, output};
+use crate::support::{Live, assert_fails_at_its_line, output};
 
 /// Plain-loop versions of what arrays do, to hold the real ones against.
 const BY_LOOPS: &str = r#"
@@ -202,8 +202,7 @@ fn mistakes_name_the_shapes() {
         ("circles(zeros([4, 2]), [1, 2])", "[4] and [2]"),
     ];
     for (code, expected) in cases {
-        let live = Live::new(&format!("\n{code};"));
-        assert!(live.error().to_string().contains(expected) && live.error_line() == 2, "{code}: {}", live.error());
+        assert_fails_at_its_line(&format!("{code};"), expected);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Rhai's own functions, where a sketch mixes integers and floats or a closure gives the wrong type.
 
-use crate::support::{Live, both_ways};
+use crate::support::{assert_fails_at_its_line, both_ways};
 
 #[track_caller]
 fn assert_prints(cases: &[(&str, &str)]) {
@@ -101,9 +101,7 @@ fn what_has_no_right_answer_is_an_error_that_teaches() {
         ("const L = [2, 1]; L.remove(0.0);", "cannot be changed"),
     ];
     for (code, expected) in cases {
-        let live = Live::new(&format!("\n{code}"));
-        assert!(live.error().to_string().contains(expected), "{code}: {}", live.error());
-        assert_eq!(live.error_line(), 2, "{code}");
+        assert_fails_at_its_line(code, expected);
     }
 }
 

@@ -156,6 +156,14 @@ pub fn both_ways(source: &str) -> String {
     expected
 }
 
+/// The code must fail with this text, and the error must name the line that the code is on.
+#[track_caller]
+pub fn assert_fails_at_its_line(code: &str, expected: &str) {
+    let live = Live::new(&format!("\n{code}"));
+    assert!(live.error().to_string().contains(expected), "{code}: {}", live.error());
+    assert_eq!(live.error_line(), 2, "{code}");
+}
+
 /// On a canvas of 100 x 100.
 #[track_caller]
 pub fn picture(source: &str) -> RgbaImage {

@@ -1,6 +1,7 @@
 //! Curves, polygons, and shapes in bulk.
 
 use crate::canvas::{Canvas, CanvasError};
+use crate::checkpoint;
 use crate::geometry::Attribute;
 use crate::geometry::array::{NumArray, Numbers};
 use crate::script::bind::{Arg, ColorList, Declaration, Fault, Outcome, declare, words_of};
@@ -67,9 +68,7 @@ fn in_bulk(
 ) -> Outcome<()> {
     let draw = |canvas: &mut Canvas, index| {
         // Under a camera each is a mesh, and far slower than a step.
-        if index % 1024 == 1023 {
-            crate::checkpoint::check()?;
-        }
+        checkpoint::every(1024, index)?;
         draw(canvas, index)
     };
     let Some(ColorList(colors)) = colors else { return Ok((0..count).try_for_each(|index| draw(canvas, index))?) };

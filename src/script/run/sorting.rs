@@ -7,7 +7,7 @@ use rhai::{Array, Dynamic, FnPtr, FuncRegistration, ImmutableString, Module, Nat
 use std::cmp::Ordering;
 
 /// One can take a millisecond, between long texts.
-const COMPARISONS_PER_CHECK: u64 = 256;
+const COMPARISONS_PER_CHECK: usize = 256;
 
 pub fn register(module: &mut Module) {
     type Sorter = fn(&mut Array) -> RhaiResult<()>;
@@ -96,10 +96,8 @@ fn merge_sort(list: &mut Array, mut must_swap: impl FnMut(&Dynamic, &Dynamic) ->
         for pair in order.chunks(2 * run) {
             let (mut left, mut right) = pair.split_at(run.min(pair.len()));
             while let ([earlier, ..], [later, ..]) = (left, right) {
+                checkpoint::every(COMPARISONS_PER_CHECK, comparisons).map_err(Fault::from)?;
                 comparisons += 1;
-                if comparisons % COMPARISONS_PER_CHECK == 0 {
-                    checkpoint::check().map_err(Fault::from)?;
-                }
                 let side = if must_swap(&list[*earlier], &list[*later])? { &mut right } else { &mut left };
                 merged.extend(side.split_off_first());
             }
